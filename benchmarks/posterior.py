@@ -99,6 +99,10 @@ def _planted_mode(model: Model, beta: np.ndarray) -> modes.Mode:
     return max(modes.climbs_from(model, [tuple(map(Fraction, beta))]), key=lambda mode: mode.log_mass)
 
 
+def _gaps(ours: list[Estimate], theirs: list[Estimate]) -> list[float]:
+    return [(a - b) / math.hypot(a.error, b.error) for a, b in zip(ours, theirs, strict=False)]
+
+
 def _outcome(gap: float, tolerance: float) -> str:
     return "missed" if gap < -tolerance else "heavier" if gap > tolerance else "same"
 
@@ -143,12 +147,27 @@ def judge_sampler() -> None:
         model = Model.read(design, y, None, 1, None)
         found = Sampler(model, [], 0, LEVERAGE_DRAWS)  # `posterior`, without its search for ties: there are none
         planted = _planted_run(model, beta)
-        pairs = zip([found.log_marginal, *found.mean_beta], planted, strict=False)
-        gaps = [(ours - theirs) / math.hypot(ours.error, theirs.error) for ours, theirs in pairs]
+        gaps = _gaps([found.log_marginal, *found.mean_beta], planted)
         outcomes.append(_outcome(gaps[0], 4))
         summary = f"{found.log_marginal!r} against {planted[0]!r}; largest gap {max(map(abs, gaps)):.1f}"
         print(seed, design.shape, outcomes[-1], summary, flush=True)
     print(dict(Counter(outcomes)))
+
+
+def judge_errors() -> None:
+    """Prints how far two seeds' results lie apart at the default settings, in their standard errors."""
+    gaps: list[float] = []
+    for seed in LEVERAGE_SETS:
+        try:
+            runs = [posterior(*bad_leverage(seed)[:2], seed=own) for own in (0, 1)]
+        except Refusal as error:
+            print(seed, "refused:", error, flush=True)
+            continue
+        found = _gaps(*([run.log_marginal, run.mean_log_sigma, run.mean_sigma, *run.mean_beta] for run in runs))
+        print(seed, f"largest gap {max(map(abs, found)):.1f}", flush=True)
+        gaps += found
+    spread = math.sqrt(np.mean(np.square(gaps)))
+    print(f"{len(gaps)} gaps: root mean square {spread:.2f}, largest {max(map(abs, gaps)):.1f}")
 
 
 def time_leverage() -> None:
@@ -163,7 +182,7 @@ def time_leverage() -> None:
 
 
 if __name__ == "__main__":
-    measures = {"search": judge_search, "sampler": judge_sampler, "time": time_leverage}
+    measures = {"search": judge_search, "sampler": judge_sampler, "errors": judge_errors, "time": time_leverage}
     parser = argparse.ArgumentParser(description="The posterior on generated data with bad leverage points.")
     parser.add_argument("measure", choices=measures)
     warnings.simplefilter("ignore", ProprietyWarning)

@@ -9,10 +9,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.special import gammaln, logsumexp, softmax
+from scipy.special import gammaln, softmax
 
 from .chart import Chart
 from .modes import Mode
+from .weighted import Draws, Sample, effective_size
 
 _CORE_DF, _WIDE_DF, _WIDE_SCALE, _WIDE_SHARE = 8.0, 2.0, 1.8, 0.3
 _CHUNK = 2000
@@ -46,15 +47,6 @@ class Component:
 
 
 @dataclass(frozen=True)
-class Draws:
-    """Weighted points in one component's chart."""
-
-    chart: Chart
-    points: np.ndarray
-    log_weights: np.ndarray
-
-
-@dataclass(frozen=True)
 class Mixture:
     components: list[Component]
 
@@ -62,20 +54,19 @@ class Mixture:
     def around(cls, modes: list[Mode]) -> "Mixture":
         return cls([Component(mode.chart, mode.point, mode.root, 1 / len(modes)) for mode in modes])
 
-    def draw(self, count: int, steps: int, random: np.random.Generator) -> list[Draws]:
+    def draw(self, count: int, steps: int, random: np.random.Generator) -> Sample:
         counts = random.multinomial(count, [component.share for component in self.components])
         result = []
         for component, total in zip(self.components, counts, strict=True):
             sizes = [min(_CHUNK, total - start) for start in range(0, max(total, 1), _CHUNK)]
             points, log_weights = zip(*(self._anneal(component, size, steps, random) for size in sizes), strict=True)
             result.append(Draws(component.chart, np.vstack(points), np.concatenate(log_weights)))
-        return result
+        return Sample(result)
 
-    def refitted(self, draws: list[Draws]) -> "Mixture":
-        """Each component moves towards its own draws, and its share towards their part of the mass and of the mean."""
-        masses = np.array([logsumexp(np.append(own.log_weights, -1e300)) for own in draws])
-        moments = [logsumexp(np.append(own.log_weights + _log_sizes(own), -1e300)) for own in draws]
-        shares = 0.7 * softmax(masses) + 0.2 * softmax(moments) + 0.1 / len(draws)
+    def refitted(self, sample: Sample) -> "Mixture":
+        """Each component moves towards its own draws, and its share towards their part of the mass and of the errors."""
+        draws = sample.draws
+        shares = 0.5 * sample.parts(sample.log_weights) + 0.4 * sample.parts(sample.log_influences) + 0.1 / len(draws)
         return Mixture([_refit(*entry) for entry in zip(self.components, draws, shares / shares.sum(), strict=True)])
 
     def _log_ratio(self, chart: Chart, points: np.ndarray) -> np.ndarray:
@@ -104,14 +95,6 @@ class Mixture:
             white[accepted], ratio[accepted] = proposed[accepted], proposed_ratio[accepted]
             log_weights += ratio / (steps + 1)
         return place(white), log_weights
-
-
-def effective_size(log_weights: np.ndarray) -> float:
-    return float(np.nan_to_num(1 / np.square(softmax(log_weights)).sum()))
-
-
-def _log_sizes(draws: Draws) -> np.ndarray:
-    return np.log(np.clip(np.abs(draws.chart.betas(draws.points)).max(axis=1), 1e-300, 1e308))
 
 
 def _refit(component: Component, draws: Draws, share: float) -> Component:

@@ -11,7 +11,6 @@ import numpy as np
 
 from derivations.table import suggestion
 
-from .annealing import Draws
 from .exact import log_abs, read_number
 from .laplace import Laplace, normal_approximation
 from .model import Model
@@ -19,6 +18,7 @@ from .propriety import Propriety, check_near, check_propriety
 from .quadrature import Quadrature
 from .results import Estimate, ProprietyWarning, Refusal
 from .sampler import Sampler
+from .weighted import Draws
 
 Parameter = Hashable  # a column's name or position, "sigma" or "log_sigma"
 
@@ -72,7 +72,7 @@ def posterior(
         else:
             engine = Sampler(model, propriety.spikes, seed, draws)
             if propriety.doubt:
-                check_near(model, _nearest_bases(engine.draws), propriety)
+                check_near(model, _nearest_bases(engine.sample.draws), propriety)
     if propriety.doubt:
         warnings.warn(propriety.doubt, ProprietyWarning, stacklevel=2)
     return Posterior(model, engine, propriety, seed)

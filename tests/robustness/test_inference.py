@@ -82,7 +82,7 @@ def test_sampler_is_seeded():
 
 
 def test_collapsed_weights_are_refused(monkeypatch):
-    monkeypatch.setattr(sampler, "_STEPS", (0,))  # so rough a posterior is out of reach without annealing
+    monkeypatch.setattr(sampler, "_ATTEMPTS", [(0, 0.7)])  # so rough a posterior is out of reach without annealing
     data = np.random.default_rng(0).standard_cauchy(size=(9, 8))
     with pytest.raises(Refusal, match="collapsed"):
         posterior(data[:, 1:], data[:, 0], sigma_prior=InverseGamma(1, "0.01"), draws=5000)
