@@ -64,7 +64,7 @@ class Mixture:
         return Sample(result)
 
     def refitted(self, sample: Sample) -> "Mixture":
-        """Each component moves towards its own draws, and its share towards their part of the mass and of the errors."""
+        """Each component moves towards its own draws, and its share towards their part in the mass and the errors."""
         draws = sample.draws
         shares = 0.5 * sample.parts(sample.log_weights) + 0.4 * sample.parts(sample.log_influences) + 0.1 / len(draws)
         return Mixture([_refit(*entry) for entry in zip(self.components, draws, shares / shares.sum(), strict=True)])

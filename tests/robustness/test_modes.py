@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 import pytest
 
+from benchmarks import posterior as generated
 from derivations.robustness import InverseGamma, Refusal, modes, posterior
 from derivations.robustness.model import Model
 
@@ -32,6 +33,15 @@ def heaviest(X, y):
 def test_bad_leverage_points_do_not_turn_a_slope():
     found = posterior(*bad_leverage(300, 10, 99, [1], 0.1), sigma_prior=InverseGamma(1, "0.01"), draws=4000)
     assert found.mean_beta == pytest.approx([1] * 10, abs=0.03)
+
+
+@pytest.mark.filterwarnings("ignore::derivations.robustness.ProprietyWarning")
+def test_a_light_broad_mode_beside_a_sharp_one_gets_its_mass():
+    """The share is from two runs of 25,000 draws and 512 annealing steps, each with an error of 0.001."""
+    X, y, _ = generated.bad_leverage(73)
+    sharp = posterior(X, y, seed=2).cdf("sigma", 1)
+    assert sharp.error < 0.01
+    assert 1 - sharp == pytest.approx(0.076, abs=3 * sharp.error)
 
 
 def test_the_search_does_not_depend_on_the_columns_units_or_origins():
