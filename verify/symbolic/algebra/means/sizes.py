@@ -113,7 +113,7 @@ def _from_its_parts(expr: ex.Expr, context: Context, given: Given) -> Order:
         found = least(ex.Mul(*stand_ins))
     elif isinstance(expr, ex.exp) and (product := _as_product(expr, context)) is not None:
         found = least(product)
-    elif isinstance(expr, ex.Series) and expr.is_total:
+    elif isinstance(expr, ex.Series) and expr.is_total and _has_few_terms(expr, context, given):
         i, inside = context.each(*expr.ends)
         found = order_of(expr.at(i), inside, given)
         if isinstance(expr, ex.Product) and found < math.inf:
@@ -121,6 +121,11 @@ def _from_its_parts(expr: ex.Expr, context: Context, given: Given) -> Order:
     else:
         found = 0
     return math.inf if found < math.inf and _is_bounded(expr, context) else found
+
+
+def _has_few_terms(series: ex.Series, context: Context, given: Given = ()) -> bool:
+    """Whether their number has a bound, which a random one need not have."""
+    return all(is_known(end, given) or _is_bounded(end, context) for end in series.ends)
 
 
 def _random_ends(form: ex.Expr) -> list[ex.Expr]:
@@ -145,7 +150,7 @@ def _is_bounded(expr: ex.Expr, context: Context) -> bool:
     if expr.is_Add or expr.is_Mul or isinstance(expr, ex.exp | ex.Abs):
         if all(_is_bounded(part, context) for part in expr.args):
             return True
-    elif isinstance(expr, ex.Sum) and expr.is_total:
+    elif isinstance(expr, ex.Sum) and expr.is_total and _has_few_terms(expr, context):
         i, inside = context.each(*expr.ends)
         return _is_bounded(expr.at(i), inside)
     return range_of(expr, context) is not None

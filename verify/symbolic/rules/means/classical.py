@@ -115,15 +115,20 @@ def minkowski(moments: Moments) -> Iterator[Lemma]:
 
 
 class _Curve:
-    """A body as a function of one random expression in it, on an interval that holds that expression's values."""
+    """A body as a function of one random expression in it, on an interval that holds that expression's values.
 
-    def __init__(self, body: ex.Expr, inner: ex.Expr, moments: Moments) -> None:
+    That is the closed one between the `ends`, if they are given. All that it tells is of that interval alone.
+    """
+
+    def __init__(
+        self, body: ex.Expr, inner: ex.Expr, moments: Moments, ends: tuple[ex.Expr, ex.Expr] | None = None
+    ) -> None:
         context = moments.context
-        bounds = sure_bounds(inner, context)
+        bounds = [(1, ends[0], ">="), (-1, ends[1], ">=")] if ends else sure_bounds(inner, context)
         self.x = x = context.fresh("x")
         self.values = body.xreplace({inner: x})
-        ends = (Fact(sign * (x - bound), op) for sign, bound, op in bounds)
-        self.interval = context.binding(Bound(x, "index")).assume(*ends)
+        within = (Fact(sign * (x - bound), op) for sign, bound, op in bounds)
+        self.interval = context.binding(Bound(x, "index")).assume(*within)
         self.is_whole = (
             is_known(self.values, moments.given) and self.values.has(x) and is_defined(self.values, self.interval)
         )
@@ -195,10 +200,9 @@ def below_the_chord(moments: Moments) -> Iterator[Lemma]:
     and by Hoeffding's lemma E exp(s X) ≤ exp(s E X + s² (b - a)²/8)."""
     context, mean = moments.context, moments.mean
 
-    def chord(body: ex.Expr, inner: ex.Expr, curve: _Curve, lo: ex.Expr, hi: ex.Expr) -> Fact:
-        closed = curve.interval.only([f for f in curve.interval.facts if not f.expr.has(curve.x)])
-        whole = is_defined(curve.values, closed.assume(ge(curve.x, lo), le(curve.x, hi)))
-        if not (whole and (sign := curve.sign_of_slope(2))):
+    def chord(body: ex.Expr, inner: ex.Expr, lo: ex.Expr, hi: ex.Expr) -> Fact:
+        curve = _Curve(body, inner, moments, (lo, hi))
+        if not (curve.is_whole and (sign := curve.sign_of_slope(2))):
             raise Stuck("it is neither convex nor concave from end to end")
         if body == inner**2:  # which has no factor b - a
             return ge(mean((hi - inner) * (inner - lo)))
@@ -210,7 +214,7 @@ def below_the_chord(moments: Moments) -> Iterator[Lemma]:
             if (ends := range_of(inner, context)) is None:
                 continue
             lo, hi = ends
-            yield partial(chord, body, inner, curve, lo, hi)
+            yield partial(chord, body, inner, lo, hi)
             if isinstance(body, ex.exp) and (line := ex.linear_parts(curve.values.args[0], curve.x)):
                 bound = curve.at(mean(inner)) * ex.exp((line[0] * (hi - lo)) ** 2 / 8)
                 yield partial(ge, bound, mean(body))

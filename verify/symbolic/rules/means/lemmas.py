@@ -82,17 +82,15 @@ def _instances(lemmas: Lemmas, moments: Moments) -> list[Fact]:
 
 
 def _with_a_bound_put_in(goal: Fact, lemma: Fact, context: Context) -> Iterator[Fact]:
-    """Stronger goals, in which a mean or a positive power of it has given way to the lemma's bound on it."""
+    """Stronger goals, in which a mean or a fixed positive power of it has given way to the lemma's bound on it."""
     for mean in reversed(means_in(lemma.expr)):
         line = ex.linear_parts(lemma.expr, mean)
         side = line and next((sign for sign in (1, -1) if context.knows(gt(sign * line[0]))), 0)
         if not (line and side and goal.expr.has(mean)):
             continue
         bound = simplified(-line[1] / line[0], context)
-        for part in (
-            mean,
-            *sorted((one for one in goal.expr.atoms(ex.Pow) if one.base == mean), key=ex.simplest_first),
-        ):
+        powers = (one for one in goal.expr.atoms(ex.Pow) if one.base == mean and not one.exp.has(mean))
+        for part in (mean, *sorted(powers, key=ex.simplest_first)):
             own = ex.linear_parts(goal.expr, part)
             rises = part == mean or all(map(context.knows, (ge(mean), ge(bound), gt(part.exp))))
             if own and rises and not ex.Tuple(*own).has(mean) and context.knows(ge(side * own[0])):
