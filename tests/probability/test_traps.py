@@ -282,3 +282,56 @@ def test_a_sequence_has_only_the_terms_that_exist(symbols, statement):
 
 def test_a_jump_in_the_condition_of_an_inner_mean_is_no_fault():
     assert verdict({"X": UNIT, "Y": UNIT}, "MutualInformation(X, X + Indicator(Y < 1/2)) < 5") != "proved"
+
+
+ANY_COUNT = {"n": "integer [0, oo)", "t": "(0, oo)"}
+
+
+@pytest.mark.parametrize(
+    ("symbols", "statement"),
+    [
+        (ANY_COUNT | {"X[n]": Z}, "P(Max(X[i], (i, 1, n)) > t) <= n*exp(-t^2/2)"),
+        (SIZE | {"X[n]": Z}, "P(Max(Max(X[i] - X[j], (j, i + 1, n)), (i, 1, n)) > 1) <= n^2"),
+        (ANY_COUNT | {"X[n]": Z, "Y": "Normal(0, sd=n)"}, "P(Any(X[i] + Y > t, (i, 1, n))) <= n"),
+        (FROM_ONE | {"X[n]": UNIT}, "P(Sum(X[i], (i, 1, n + 1)) > 0) <= 1"),
+        (SIZE | {"X[n]": "Uniform(0, n - 2)"}, f"P({TOTAL} > 0) <= 1"),
+        (FROM_ONE | {"X[n]": Z, "K": "DiscreteUniform(1, n)"}, "P(Any(X[i] > 1, (i, 1, K))) <= 1/6"),
+    ],
+)
+def test_a_bound_on_a_tail_needs_the_probability_to_exist(symbols, statement):
+    assert verdict(symbols, statement) in ("refuted", "undecided")
+
+
+@pytest.mark.parametrize(
+    ("symbols", "statement"),
+    [
+        (ANY_COUNT | {"X[n]": Z}, "P(Any(X[i] > t, (i, 1, n))) <= n*exp(-t^2/2)"),
+        (
+            SIZE | {"m": "integer [1, oo)", "X[n]": "DiscreteUniform(1, m)"},
+            "P(Any(Any(X[i] == X[j], (j, i + 1, n)), (i, 1, n))) <= n*(n - 1)/(2*m)",
+        ),
+        (
+            SIZE | {"t": "real", "X[n]": UNIT},
+            f"P(Abs({TOTAL} - n/2) > t) <= Piecewise((n/(12*t^2), t > 0), (1, True))",
+        ),
+    ],
+)
+def test_a_bound_on_a_tail_holds_of_no_events_and_at_any_level(symbols, statement):
+    assert verdict(symbols, statement, numerics=True) == "proved"
+
+
+UP_TO_B = {"b": "(0, oo)", "X": "random [0, b]"}
+
+
+@pytest.mark.parametrize(
+    ("symbols", "statement", "assume", "follows"),
+    [
+        (UP_TO_B, "b*E(log(1 + X^2)) <= E(X)*log(1 + b^2)", ["P(X <= 1) == 1"], False),
+        (UP_TO_B, "b*E(exp(X)) <= b - E(X) + E(X)*exp(b)", ["P(X <= 1) == 1"], True),
+        ({"X": "random [1, oo)"}, "E(X^2)^(1/(10^40 + E(X^2))) >= (E(X)^2)^(1/(10^40 + E(X)^2))", [], False),
+        ({"p": "(0, oo)", "X": "random [1, oo)"}, "E(X^2)^p >= (E(X)^2)^p", [], True),
+    ],
+)
+def test_a_lemma_is_used_only_where_the_function_keeps_its_shape(symbols, statement, assume, follows):
+    claim = Notation(symbols).claim("test", statement, assume=assume)
+    assert bool(proved_by_cases(claim.core, claim.space)) == follows

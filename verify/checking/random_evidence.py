@@ -63,7 +63,7 @@ class RandomEvidence:
                 reduced = Reduced(replace(formula, core=weaker, written=weaker), self.clock)
                 if not has_random_parts(reduced.core):
                     yield reduced, Verdict.REFUTED, ""
-        for name, stronger, bounded in premises(formula.core, self.reduced.model, formula.space.assumptions):
+        for name, stronger, bounded in premises(formula.core, formula.space):
             reduced = Reduced(replace(formula, core=stronger, written=stronger), self.clock, bounded=bounded)
             if not has_random_parts(reduced.core):
                 yield reduced, Verdict.PROVED, name

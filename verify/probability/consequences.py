@@ -1,14 +1,16 @@
 """What follows from a statement about laws, and so may refute it; and what a bound on a tail follows from."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from verify.language import tree as t
+from verify.language.domains import Space
 from verify.language.random_sorts import is_bare
 from verify.language.shorthand import negated
 from verify.probability.building import ONE, ZERO, both, formula, minus, negative, over, times, where
 from verify.probability.definitions import chance, mean
-from verify.probability.model import Model, conditioned
+from verify.probability.model import Model, conditioned, parameters_of
+from verify.probability.ranges import Ranges
 
 
 def _power(value: t.Node, count: int) -> t.Node:
@@ -36,9 +38,12 @@ def consequences(statement: t.Node) -> Iterator[t.Node]:
                 yield t.compare(mean(times(x, y)), "==", times(mean(x), mean(y)))
 
 
-def premises(statement: t.Node, model: Model, assumed: Sequence[t.Node]) -> Iterator[tuple[str, t.Node, list[t.Node]]]:
+def premises(statement: t.Node, space: Space) -> Iterator[tuple[str, t.Node, list[t.Node]]]:
     """For a bound on a probability: a rule's name, a statement that implies the bound by that rule, and the
-    probabilities in it that may give way to anything larger."""
+    probabilities in it that may give way to anything larger.
+
+    The bound also says that the probability has a value, so each statement must imply that as well.
+    """
     if not (isinstance(statement, t.Compare) and statement.ops in (("<",), ("<=",), (">",), (">=",))):
         return
     (smaller, larger), op = statement.sides[:: 1 if "<" in statement.ops[0] else -1], statement.ops[0].replace(">", "<")
@@ -49,28 +54,35 @@ def premises(statement: t.Node, model: Model, assumed: Sequence[t.Node]) -> Iter
             event, bound = negated(event), _complement(bound)
         case _:
             return
+    model, ranges = Model.of(space), Ranges.over(parameters_of(space))
     is_exponential = any(t.is_call(part, "exp", "^") and _has_moving_exponent(part) for part in t.walk(bound))
 
     def is_plain(level: t.Node) -> bool:
         return not (is_exponential or model.random_in(level))
 
+    def markov(size: t.Node, level: t.Node, count: int) -> t.Node:
+        moment, positive = mean(_power(size, count)), t.compare(level, ">", ZERO)
+        within = t.compare(where(positive, over(moment, _power(level, count)), ONE), op, bound)
+        return within if ranges.holds(positive) else both(within, t.compare(moment, ">=", ZERO))
+
     match event:
-        case t.Compare((t.Call("Abs", (_,)) as size, level), (">" | ">=",)) if is_plain(level):
-            yield "Chebyshev's inequality", t.compare(_markov(size, level, 2), op, bound), []
+        case t.Compare((t.Call("Abs", (value,)), level), (">" | ">=",)) if is_plain(level):
+            yield "Chebyshev's inequality", markov(value, level, 2), []
         case t.Compare((value, level), (">" | ">=",)) if is_plain(level):
-            yield "Markov's inequality", t.compare(_markov(t.Call("Abs", (value,)), level, 1), op, bound), []
-    tails = _tails(event)
+            yield "Markov's inequality", markov(t.Call("Abs", (value,)), level, 1), []
+    tails, needs = _union(event, model, ranges)
     for bounded in (False, True)[len(tails) == 1 and isinstance(tails[0], t.Functional) : 1 + is_exponential]:
         shares = (t.compare(times(t.number(len(tails)), tail), op, bound) for tail in tails)
         chances: list[t.Node] = [
             part for tail in tails for part in t.walk(tail) if isinstance(part, t.Functional) and part.name == "P"
         ]
-        if not set(chances).isdisjoint(t.walk(bound)):  # it must not grow on that side too
+        ends = [end for tail in tails for part in t.walk(tail) if isinstance(part, t.Sum) for end in (part.lo, part.hi)]
+        if not set(chances).isdisjoint(t.walk(t.Items((bound, *ends)))):  # it must not grow there too
             return
-        if bounded and not set(chances).isdisjoint(t.walk(t.Items(tuple(assumed)))):  # nor in an assumption
+        if bounded and not set(chances).isdisjoint(t.walk(t.Items(space.assumptions))):  # nor in an assumption
             return
         if bounded or any(isinstance(tail, t.Sum) for tail in tails):
-            yield "Chernoff's bound" if bounded else "union bound", both(*shares), chances * bounded
+            yield "Chernoff's bound" if bounded else "union bound", both(*shares, *needs), chances * bounded
 
 
 def _has_moving_exponent(power: t.Node) -> bool:
@@ -84,23 +96,31 @@ def _complement(bound: t.Node) -> t.Node:
     return minus(ONE, bound)
 
 
-def _markov(size: t.Node, level: t.Node, count: int) -> t.Node:
-    assert isinstance(size, t.Call)
-    moment = mean(_power(size if count % 2 else size.args[0], count))
-    return where(t.compare(level, ">", ZERO), over(moment, _power(level, count)), ONE)
-
-
-def _tails(event: t.Node) -> list[t.Node]:
-    """Probabilities whose sum is at least that of the event."""
+def _union(event: t.Node, model: Model, ranges: Ranges) -> tuple[list[t.Node], list[t.Node]]:
+    """Probabilities whose sum is at least that of the event, and what else must hold for it to have one."""
     match event:
         case t.Or(parts):
-            return [tail for part in parts for tail in _tails(part)]
-        case t.Exists(body, index, lo, hi):
-            return [t.Sum(tail, index, lo, hi) for tail in _tails(body)]
-        case t.Compare((t.Extreme(body, index, lo, hi, "Max"), level), (">" | ">=" as op,)) if (
-            index not in t.free_names(level)
+            found = [_union(part, model, ranges) for part in parts]
+            return [tail for tails, _ in found for tail in tails], [need for _, needs in found for need in needs]
+        case t.Exists(body, index, lo, hi) if not model.random_in(lo, hi):
+            tails, inner = _union(body, model, ranges.having(index, lo, hi, integer=True))
+            needs: list[t.Node] = [
+                t.All(need, index, lo, hi) if index in t.free_names(need) else need for need in inner
+            ]
+            if not ranges.holds(t.compare(lo, "<=", hi)):  # with no terms, nothing else would speak of the laws
+                needs += (_has_its_law(name, model) for name in sorted(model.random_in(body)))
+            return [t.Sum(tail, index, lo, hi) for tail in tails], needs
+        case t.Compare((t.Extreme(body, index, lo, hi, "Max"), level), (">" | ">=" as op,)) if not (
+            index in t.free_names(level) or model.random_in(lo, hi)
         ):
-            return _tails(t.Exists(t.compare(body, op, level), index, lo, hi))
+            tails, needs = _union(t.Exists(t.compare(body, op, level), index, lo, hi), model, ranges)
+            has_terms = t.compare(lo, "<=", hi)
+            return tails, needs if ranges.holds(has_terms) else [*needs, has_terms]
         case t.Compare((t.Call("Abs", (value,)), level), (">" | ">=" as op,)):
-            return [chance(t.compare(side, op, level)) for side in (value, negative(value))]
-    return [chance(event)]
+            return [chance(t.compare(side, op, level)) for side in (value, negative(value))], []
+    return [chance(event)], []
+
+
+def _has_its_law(name: str, model: Model) -> t.Node:
+    """A statement that has a value, and then is true, just where the law's parameters lie in their ranges."""
+    return t.Independent((t.Family(t.Var(name)) if model.variables[name].count else t.Var(name), ONE))
