@@ -89,7 +89,6 @@ UNTESTED = {
         "_against_waves: require(ne(series.rate))",
         "_Curve.__init__: is_defined(self.values)",
         "_Curve.sign_of_slope: is_defined(slope)",
-        "below_the_chord: is_defined(curve.values)",
         "product_tail: require(gt(factor))",
         "equal_integrands: is_defined(ratio)",
         "_fixed_ratio: is_defined(ratio)",
