@@ -11,6 +11,8 @@ from verify.checking.reduced import Reduced
 from verify.language.random_sorts import with_possible_conditions
 from verify.probability.lowering import has_random_parts
 from verify.results import Settings
+from verify.symbolic import expressions as ex
+from verify.symbolic.core.derivation import Stuck
 from verify.symbolic.proof import proved_by_cases
 
 Z, COIN, UNIT = "Normal(0, sd=1)", "Bernoulli(1/2)", "Uniform(0, 1)"
@@ -20,6 +22,7 @@ LATENT = SIZE | {"Y[n]": COIN, "X[n]": "Bernoulli(Y[i]) for i"}
 EXPONENTIAL, FLAT, FROM_ONE = "Exponential(rate=1)", "Kernel(1, (u, 0, oo))", {"n": "integer [1, oo)"}
 STEPS = {"X": "Density(2^(-floor(x) - 1), (x, 0, oo))"}
 ANY = {"X": "random"}
+CHOSEN = SIZE | {"X[n]": "random", "Y": "random", "K": "random integer [1, n]"}
 ZIPF = {"K": "Mass(6/(pi*k)^2, (k, 1, oo))"}
 
 
@@ -183,6 +186,11 @@ def test_a_member_at_a_random_index_does_not_stand_for_its_family(member, follow
         # An observation may have a density.
         (ANY | {"Y": "random", "a": "real"}, "E(Y | X == a) == E(Y*Indicator(X == a))/P(X == a)", ()),
         (ANY | {"Y": "random", "a": "real"}, "E(Y | X == a) == 0", ["E(Y*Indicator(X == a)) == 0"]),
+        # A mean at a random index is not the mean of the member there.
+        (CHOSEN, "E(X[K]*Y) == 0", ["All(P(E(X[i] | Y) == 0) == 1, (i, 1, n))"]),
+        (CHOSEN, "E(Sum(E(X[i]), (i, K, K))) == E(X[K])", ()),
+        (CHOSEN, "E(Max(P(Y > i), (i, K, K))) == P(Y > K)", ()),
+        (CHOSEN, "E(Sum(Integral(i*P(Y^2 > t), (t, 0, oo)), (i, K, K))) == E(K*Y^2)", ()),
     ],
 )
 def test_what_fails_for_some_law_is_not_derived(symbols, statement, assume):
@@ -335,3 +343,10 @@ UP_TO_B = {"b": "(0, oo)", "X": "random [0, b]"}
 def test_a_lemma_is_used_only_where_the_function_keeps_its_shape(symbols, statement, assume, follows):
     claim = Notation(symbols).claim("test", statement, assume=assume)
     assert bool(proved_by_cases(claim.core, claim.space)) == follows
+
+
+def test_no_substitution_puts_an_outcome_inside_a_mean():
+    a, x, k = ex.Symbol("a"), ex.RandomSymbol("X"), ex.RandomSymbol("K")
+    assert ex.Mean(ex.exp(a * x)).xreplace({a: ex.S(2)}) == ex.Mean(ex.exp(2 * x))
+    with pytest.raises(Stuck):
+        ex.Mean(ex.exp(a * x)).xreplace({a: k})

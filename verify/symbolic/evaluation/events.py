@@ -22,6 +22,13 @@ def random_among(names: Environment) -> list[str]:
     return [name for name, value in names.items() if name in (x.name for x in ex.random_symbols(value))]
 
 
+def require_no_capture(node: t.Node, names: Environment) -> None:
+    """Before a mean is taken of it. It would average a bound name's random value too, which must stay as it is."""
+    borrowed = (t.free_names(node) & names.keys()).difference(random_among(names))
+    if any(ex.is_random(names[name]) for name in borrowed):
+        raise Stuck("a mean is taken at a random value of a bound variable")
+
+
 def at_an_outcome(node: t.Node, names: Environment, context: Context, with_indicators: bool = True) -> ex.Expr:
     """The value of a random expression, or the indicator of an event. Raises Stuck unless it surely has one."""
     tree = t.Indicator(node) if isinstance(node, t.STATEMENTS) else node

@@ -17,7 +17,7 @@ from verify.symbolic.algebra.means.sizes import consequences, order_of
 from verify.symbolic.core.chance import Chance, Pattern
 from verify.symbolic.core.context import Context
 from verify.symbolic.core.derivation import Split, Stuck, Undefined
-from verify.symbolic.evaluation.events import at_an_outcome
+from verify.symbolic.evaluation.events import at_an_outcome, require_no_capture
 from verify.symbolic.evaluation.values import Environment, evaluates
 from verify.symbolic.facts import eq, gt
 
@@ -30,6 +30,7 @@ class Moment:
     """The parts of a written mean, variance or covariance, each at one outcome."""
 
     def __init__(self, node: t.Functional, names: Environment, context: Context) -> None:
+        require_no_capture(node, names)
         self.name = "E" if node.name == "P" else node.name
         self.args = [at_an_outcome(part, names, context) for part in node.args]
         self.given: Given = tuple(_condition(part, names, context) for part in node.conditions if is_bare(part))

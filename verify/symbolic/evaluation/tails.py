@@ -8,7 +8,7 @@ from verify.symbolic import expressions as ex
 from verify.symbolic.algebra.means.normal import mean_of
 from verify.symbolic.core.context import Context
 from verify.symbolic.core.derivation import Stuck
-from verify.symbolic.evaluation.events import at_an_outcome, random_among
+from verify.symbolic.evaluation.events import at_an_outcome, random_among, require_no_capture
 from verify.symbolic.evaluation.values import Environment, evaluate
 from verify.symbolic.facts import ge
 
@@ -45,6 +45,7 @@ def _at_an_outcome(node: t.Node, var: str, random: list[str]) -> t.Node:
 def _body_at_an_outcome(node: t.Ranged | t.Limit, names: Environment) -> t.Node:
     if random_names(node, random := random_among(names)):  # the new mean would capture that outcome
         raise Stuck("a factor or an end is random")
+    require_no_capture(node, names)
     return _at_an_outcome(node.body, node.var, random)
 
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from verify.symbolic.expressions.arithmetic import Constant, Dummy, Symbol, exact, nan
 from verify.symbolic.expressions.binders import Collective
-from verify.symbolic.expressions.nodes import Node, Tuple, simplest_first
+from verify.symbolic.expressions.nodes import Node, Stuck, Tuple, simplest_first
 from verify.symbolic.expressions.signs import ANY_SIGN, NONNEGATIVE, Signs
 
 LAW = Symbol("the law")  # every mean depends on it, so that none passes for a constant
@@ -83,6 +83,8 @@ class Mean(Collective):
         shown = {dummy: x for x, dummy in hidden.items()}
         inside = (change(part.xreplace(hidden)).xreplace(shown) for part in self.args[:2])
         parts = (*inside, change(self.args[2]))
+        if any(map(is_random, parts[:2])):  # E(X[i]) at i = K is not E(X[K])
+            raise Stuck("a mean is taken at a random value of a parameter")
         return self if parts == self.args else self._of(*parts)
 
 

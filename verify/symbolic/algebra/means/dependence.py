@@ -30,9 +30,12 @@ def sources(*exprs: ex.Expr) -> Sources:
 
 
 def places_in(expr: ex.Expr) -> list[ex.Expr]:
-    """The indices of the members that it names, those inside its means included."""
+    """The fixed indices of the members that it names, those inside its means included.
+
+    What holds of each member's means need not hold of one that is chosen at random.
+    """
     found = {member.index for member in expr.atoms(ex.Member) if member.index.free_symbols <= expr.free_symbols}
-    return sorted(found, key=ex.simplest_first)
+    return sorted((index for index in found if not ex.is_random(index)), key=ex.simplest_first)
 
 
 def differ(one: ex.Expr, other: ex.Expr, context: Context) -> bool:

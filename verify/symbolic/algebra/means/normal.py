@@ -104,7 +104,7 @@ class Averaging:
         yield from self._as_a_product(monomial)
         yield from self._by_symmetry(monomial)
         (symbol, place), *others = sources(monomial)
-        alone = not (others or finer_conditions(monomial, ()))
+        alone = not (others or any(map(ex.is_random, monomial.atoms(ex.Mean))))
         if alone and place not in (None, 1) and kind_of(symbol, self.context) == "iid random":
             first = monomial.xreplace({ex.Member(symbol, place): ex.Member(symbol, 1)})
             yield "identical laws", self.of(first)
