@@ -5,9 +5,7 @@ import sys
 from hypothesis import HealthCheck, settings
 from sweeps import sweep
 
-from verify.running.worker import COLLECTION_THRESHOLDS
-
-gc.set_threshold(*COLLECTION_THRESHOLDS)  # many tests run the engine in this process
+gc.set_threshold(100_000, 20, 100)  # many tests run the engine in this process
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

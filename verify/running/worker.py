@@ -17,8 +17,9 @@ from verify.running import inherited
 
 READY, PARTIAL, DONE, FAILED, LATE = "ready", "partial", "done", "failed", "late"
 _PR_SET_PDEATHSIG = 1
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 # The engine makes many small objects and few cycles. At Python's usual pace, collecting takes a tenth of its time.
-COLLECTION_THRESHOLDS = 100_000, 20, 100
+_OBJECTS_IN_A_LARGE_JOB = 700_000  # some 100 MB; a smaller job's garbage is collected once, at its end
 
 
 def serve(
@@ -36,7 +37,8 @@ def serve(
     os.dup2(2, 1)  # standard output belongs to the results
     sys.stdout = sys.stderr
     sys.unraisablehook = _unless_out_of_time
-    gc.set_threshold(*COLLECTION_THRESHOLDS)
+    gc.set_threshold(_OBJECTS_IN_A_LARGE_JOB)
+    _keep_freed_memory()
     try:
         if settings is None:
             inherited.restore_defaults()
@@ -50,12 +52,21 @@ def serve(
         while True:
             work = pickle.loads(connection.recv_bytes())
             _send(connection, DONE, work(lambda so_far: _send(connection, PARTIAL, so_far)))
+            gc.collect()
+            gc.freeze()  # what is left is mostly in caches. The pool retires a worker that grows too far
     except OutOfTime:
         _send(connection, LATE, None)
     except MemoryError:
         _send(connection, FAILED, "out of memory")
     except BaseException as error:
         _send(connection, FAILED, f"it failed with {type(error).__name__}: {error}"[:500])
+
+
+def _keep_freed_memory() -> None:
+    """z3 and NumPy free large blocks and ask for them again at once, and fresh pages cost more than their work does."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+        mallopt(_M_TRIM_THRESHOLD, 64 << 20)
 
 
 def _unless_out_of_time(unraisable: Any) -> None:
