@@ -77,11 +77,11 @@ def test_a_pinned_witness_that_runs_out_of_time_is_marked(monkeypatch, uncached)
 
 def test_the_solvers_backstop_is_marked(monkeypatch, uncached):
     def hard_problem(*_):
-        names = "abcdefg"
-        text = "".join(f"(declare-const {x} Real)" for x in names)
+        names, text = [f"v{place}" for place in range(7)], ""
         for x, y, z in zip(names, names[1:] + names[:1], names[3:] + names[:3], strict=True):
-            text += f"(assert (= (+ (* {x} {x} {x} {y}) (* 3 {y} {y} {z}) (* {z} {z} {z} {z} {x}) {y}) {ord(x)}))"
-        return solver._run(text, True, 10**9)[0] == "never"
+            total = 97 + names.index(x)
+            text += f"(assert (= (+ (* {x} {x} {x} {y}) (* 3 {y} {y} {z}) (* {z} {z} {z} {z} {x}) {y}) {total}))"
+        return solver._run(solver._Query(text, len(names), True, 10**9))[0] == "never"
 
     monkeypatch.setattr(solver, "_BACKSTOP_SECONDS", 0.02)
     monkeypatch.setattr(proof, "holds", hard_problem)

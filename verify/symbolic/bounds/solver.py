@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from functools import cache, lru_cache
 from itertools import product
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import flint
 import z3
@@ -36,21 +36,59 @@ _SIGN_TESTS = {-1: "<", 0: "=", 1: ">"}
 _MOST_COMPARED = 4
 
 
-@cache
-def _z3_context() -> z3.Context:
-    return z3.Context()
+class _Query(NamedTuple):
+    text: str  # assertions about v0, v1, ...
+    unknowns: int
+    nonlinear: bool
+    steps: int
+
+
+class _Session:
+    """What one claim's problems share, since z3 takes longer to set these up than to solve most problems.
+
+    No assertion, and nothing that was learnt from one, passes from a problem to the next.
+    """
+
+    def __init__(self) -> None:
+        self.context = z3.Context()
+        self._over_reals = z3.Tactic("qfnra-nlsat", self.context).solver()
+        self._parsers: dict[int, z3.ParserContext] = {}
+
+    def solver(self, query: _Query, seconds: float) -> z3.Solver:
+        if query.nonlinear:
+            (solver := self._over_reals).reset()
+        else:
+            (solver := z3.SimpleSolver(self.context)).set("smt.string_solver", "none")
+        solver.set(rlimit=query.steps, timeout=int(1000 * seconds), ctrl_c=False)
+        parsed, context = self._parser(query.unknowns).from_string(query.text), self.context.ref()
+        for place in range(len(parsed)):  # `Solver.add` would wrap and check each, which takes longer than the parse
+            z3.Z3_solver_assert(context, solver.solver, z3.Z3_ast_vector_get(context, parsed.vector, place))
+        return solver
+
+    def _parser(self, unknowns: int) -> z3.ParserContext:
+        declared = 1 << max(unknowns.bit_length(), 4)
+        if declared not in self._parsers:
+            parser = z3.ParserContext(self.context)
+            parser.from_string("".join(f"(declare-const v{place} Real)" for place in range(declared)))
+            self._parsers[declared] = parser
+        return self._parsers[declared]
+
+
+_session = cache(_Session)
 
 
 def reset() -> None:
     """Forget all state, so that one claim's answers do not depend on the claims before it."""
-    _z3_context.cache_clear()
+    _session.cache_clear()
     _status.cache_clear()
 
 
 def _numeral(value: ex.Expr | Fraction) -> str:
     # Python refuses to print an integer of more than 4300 digits.
-    text = f"(/ {flint.fmpz(abs(value.numerator))}.0 {flint.fmpz(value.denominator)}.0)"
-    return f"(- {text})" if value < 0 else text
+    top, bottom = value.numerator, value.denominator
+    text = f"{flint.fmpz(abs(top))}.0"
+    text = text if bottom == 1 else f"(/ {text} {flint.fmpz(bottom)}.0)"
+    return f"(- {text})" if top < 0 else text
 
 
 class Problem:
@@ -202,22 +240,21 @@ class Problem:
             say(f"(=> (> {base} 0.0) (and (= (> {name} {base}) {past}) (= (= {name} {base}) {same})))")
 
     def text(self, integers: bool) -> str:
-        declarations = [f"(declare-const {name} Real)" for name in self.names.values()]
         lines = [*self.assertions, *(self.integrality if integers else [])]
-        return "\n".join([*declarations, *(f"(assert {line})" for line in lines)])
+        return "\n".join([f"(assert {line})" for line in lines])
 
     def solve(self, steps: int = STEPS) -> z3.CheckSatResult:
-        return _status(*self._last_query(steps))
+        return _status(self._last_query(steps))
 
-    def _last_query(self, steps: int) -> tuple[str, bool, int]:
+    def _last_query(self, steps: int) -> _Query:
         if self.sprawling:
-            return "", False, steps  # with nothing asserted, any point will do
+            return _Query("", 0, False, steps)  # with nothing asserted, any point will do
         if self.nonlinear:
             # Only over the reals is nonlinear arithmetic decidable, so that goes first.
-            relaxed = self.text(integers=False), True, steps
-            if not self.integrality or _status(*relaxed) == z3.unsat:
+            relaxed = _Query(self.text(integers=False), len(self.names), True, steps)
+            if not self.integrality or _status(relaxed) == z3.unsat:
                 return relaxed
-        return self.text(integers=True), False, steps // 10 if self.nonlinear else steps
+        return _Query(self.text(integers=True), len(self.names), False, steps // 10 if self.nonlinear else steps)
 
     def is_contradictory(self) -> bool:
         # On a long nonlinear problem each step is slow.
@@ -226,7 +263,7 @@ class Problem:
 
     def example(self) -> dict[ex.Expr, ex.Rational] | None:
         """Rational values near a solution of the arithmetic. The true functions may not agree: it is a guess."""
-        status, solver = _run(*self._last_query(STEPS))
+        status, solver = _run(self._last_query(STEPS))
         if status != z3.sat:
             return None
         model, values = solver.model(), {}
@@ -246,17 +283,16 @@ def is_integer_polynomial(expr: ex.Expr) -> bool:
 
 
 @lru_cache(maxsize=2048)
-def _status(text: str, nonlinear: bool, steps: int) -> z3.CheckSatResult:
+def _status(query: _Query) -> z3.CheckSatResult:
     """The solver itself is let go: each holds a megabyte, and fresh memory costs more than most problems do."""
-    return _run(text, nonlinear, steps)[0]
+    return _run(query)[0]
 
 
-def _run(text: str, nonlinear: bool, steps: int) -> tuple[z3.CheckSatResult, z3.Solver]:
-    context, allowed = _z3_context(), _BACKSTOP_SECONDS
+def _run(query: _Query) -> tuple[z3.CheckSatResult, z3.Solver]:
+    """The solver's model lasts until the next run."""
+    allowed = _BACKSTOP_SECONDS
     while True:
-        solver = z3.Tactic("qfnra-nlsat", context).solver() if nonlinear else z3.SimpleSolver(context)
-        solver.set(rlimit=steps, timeout=int(1000 * allowed), ctrl_c=False)
-        solver.from_string(text)
+        solver = _session().solver(query, allowed)
         started, cpu_started = time.monotonic(), cpu_seconds()
         status = solver.check()
         if status != z3.unknown or time.monotonic() - started < allowed:
