@@ -160,7 +160,7 @@ class Convergence:
         """A limit of probabilities, for each value of a new symbol. A named law's cdf can jump only at integers."""
         if any(domains[name].count for name in behind(t.free_names(self.sequence), domains) & domains.keys()):
             return None
-        taken = {*domains}.union(*map(t.bound_by, t.walk(self.node)))
+        taken = {*domains}.union(t.bound_within(self.node))
         x = t.Var(t.fresh_name("epsilon" if self.to_a_value else "x", taken))
         is_discrete = _is_named(self.limit) and LAWS[self.limit.name].discrete
         if self.to_a_value:

@@ -64,7 +64,7 @@ def entries_of(instance: Instance) -> Entries | None:
     """None if it cannot be written out, or would be too large."""
     formula, lowering, matrices = instance.formula, Lowering({}), {}
     domains = {name: domain for name, domain in formula.space.domains.items() if not domain.matrix}
-    taken = set(formula.space.domains).union(*map(t.bound_by, t.walk(whole(formula.core, formula.space))))
+    taken = set(formula.space.domains).union(t.bound_within(whole(formula.core, formula.space)))
     assumed = list(formula.space.assumptions)
     try:
         with effort_limit(_EFFORT):

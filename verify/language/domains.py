@@ -13,6 +13,7 @@ from verify.language.matrix_domains import MatrixDomain, parse_matrix_domain
 from verify.language.parser import parse_expression
 from verify.language.rational import rational_value
 from verify.language.scope import Scope, Sort
+from verify.memo import cached_property
 
 # An irrational coordinate, such as exp(-2), is a tree with no free symbol.
 Point = Mapping[str, Fraction | t.Node]
@@ -53,7 +54,7 @@ class Domain:
     law: t.Node | None = None  # for a random symbol; the ends say more only where that is an `AnyLaw`
     matrix: MatrixDomain | None = None  # for a vector or a matrix, which has no ends
 
-    @property
+    @cached_property
     def sort(self) -> Sort:
         if self.matrix:
             return Sort.MATRIX | (Sort.RANDOM if self.law else Sort.NUMBER)
@@ -64,7 +65,7 @@ class Domain:
             sort |= Sort.RANDOM | (Sort.EVENT if self.law == t.AnyLaw("event") else Sort.NUMBER)
         return sort
 
-    @property
+    @cached_property
     def names(self) -> frozenset[str]:
         """The other symbols that it speaks of."""
         sizes = self.matrix.sizes if self.matrix else ()

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import cache, lru_cache
+from operator import itemgetter
 from typing import Any
 
 import lark
@@ -90,7 +91,13 @@ def plain_name(name: str) -> str:
 
 @cache
 def _parser() -> lark.Lark:
-    return lark.Lark(_GRAMMAR, parser="lalr", propagate_positions=True)
+    parser = lark.Lark(_GRAMMAR, parser="lalr", propagate_positions=True)
+    # A name rises through a dozen rules that only hand it on, and Lark would work out its position again in each.
+    for rule in (actions := getattr(parser, "_callbacks", {})):
+        only = rule.expansion[0] if len(rule.expansion) == 1 else None
+        if only and rule.options.expand1 and not (rule.alias or only.is_term or only.name.startswith("_")):
+            actions[rule] = itemgetter(0)
+    return parser
 
 
 @lru_cache(maxsize=512)

@@ -255,7 +255,7 @@ class Notation:
         macros = self._macros_behind([written, *assumed, *filter(None, laws)])
         parts = self._expanded(written, assumed, macros, frozenset(self._domains))
         texts = t.Items((written, *assumed, *(macro.body for macro in macros.values())))
-        if self._domains.keys() & set().union(*map(t.bound_by, t.walk(texts))):
+        if self._domains.keys() & t.bound_within(texts):
             if self._typed:
                 expander, nothing = Expander(macros, self._scope()), frozenset[str]()
                 inside = Approaches(self._domains, parts["space"].assumptions, lambda one: expander.core(one, nothing))
@@ -306,7 +306,7 @@ class Notation:
         if not self._with_core_laws:
             return frozenset()
         whole = t.Items((*texts, *(macro.body for macro in self._macros_behind(list(texts)).values())))
-        names = t.free_names(whole).union(*map(t.bound_by, t.walk(whole)))
+        names = t.free_names(whole).union(t.bound_within(whole))
         return frozenset(behind(names & self._with_core_laws.keys(), self._with_core_laws))
 
     def _sorted(self, core: t.Node, taken: frozenset[str]) -> t.Node:
@@ -389,7 +389,7 @@ def _in_own_variable(question: Question, name: str) -> Question:
     counts = t.Items(tuple(domain.count for domain in space.domains.values() if domain.count))
     if not isinstance(core, t.Limit) or core.var == name or name in t.free_names(core) | t.free_names(counts):
         return question
-    other = t.fresh_name(name, set(space.domains).union(*map(t.bound_by, t.walk(t.Items((core, *space.assumptions))))))
+    other = t.fresh_name(name, set(space.domains).union(t.bound_within(t.Items((core, *space.assumptions)))))
     domains = {other if symbol == name else symbol: domain for symbol, domain in space.domains.items()}
     assumptions = tuple(t.substitute(part, {name: t.Var(other)}) for part in space.assumptions)
     core = replace(core, var=name, body=t.substitute(core.body, {core.var: t.Var(name)}))

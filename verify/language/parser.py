@@ -193,6 +193,8 @@ class _Builder(RandomReader):
         return t.Call("^", (self.value(base), t.Call("neg", (exponent,)) if raised[0] == "⁻" else exponent))
 
     def _number(self, whole: Tree, digits: str) -> t.Node:
+        if len(digits) < 4 and digits.isascii() and digits.isdigit():
+            return t.number(int(digits))  # which is shared
         digits = digits.translate(_DIGITS).replace("*^", "e")
         exponent = digits.lower().partition("e")[2]
         if abs(float(exponent or 0)) > MAX_DIGITS:

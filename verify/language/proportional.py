@@ -17,7 +17,7 @@ class SecondPoints:
 
     def __init__(self, core: t.Node, space: Space) -> None:
         self._domains, self._assumptions = space.domains, space.assumptions
-        self._taken = set(space.domains).union(*map(t.bound_by, t.walk(t.Items((core, *space.assumptions)))))
+        self._taken = set(space.domains).union(t.bound_within(t.Items((core, *space.assumptions))))
         self._twins: dict[tuple[t.Node, ...], dict[str, t.Node]] = {}
 
     def spelled_out(self, node: t.Node) -> t.Node:

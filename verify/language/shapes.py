@@ -29,7 +29,10 @@ class UnknownShape(Exception):
 def has_matrices(core: t.Node, space: Space) -> bool:
     if any(domain.matrix for domain in space.domains.values()):
         return True
-    return any(t.is_matrix_form(part) or is_vector_law(part) for part in t.walk(_with_laws(core, space)))
+    whole = _with_laws(core, space)
+    if not t.contains(whole, *t.MATRIX_NODES, t.Optimiser, t.Law):
+        return False
+    return any(t.is_matrix_form(part) or is_vector_law(part) for part in t.walk(whole))
 
 
 def has_random_vectors(core: t.Node, space: Space) -> bool:

@@ -127,7 +127,7 @@ def hides_built_ins(scope: Scope) -> bool:
 
 def text_in(node: t.Node, scope: Scope) -> str:
     """The tree as text that has just this meaning when it is typed beside these symbols and macros."""
-    if bound := set().union(*map(t.bound_by, t.walk(node))).intersection(CONSTANTS):
+    if bound := t.bound_within(node).intersection(CONSTANTS):
         scope = scope.with_symbols(*bound)
 
     def respelled(part: t.Node) -> t.Node:

@@ -86,7 +86,7 @@ class Unroller:
         self._taken: set[str] = set()
 
     def formula(self, core: t.Node, space: Space) -> tuple[t.Node, Space]:
-        self._taken = set(space.domains).union(*map(t.bound_by, t.walk(whole(core, space))))
+        self._taken = set(space.domains).union(t.bound_within(whole(core, space)))
         families = {name: self._members(name, domain.count) for name, domain in self.domains.items() if domain.count}
         written, *assumed = (self._visit(part, self.sizes, families) for part in (core, *space.assumptions))
         assumptions = [part for item in assumed for part in (item.args if isinstance(item, t.And) else [item])]

@@ -370,4 +370,4 @@ class Lowering:
 
 def _names_in(numbers: Numbers, node: t.Node) -> set[str]:
     """Those of the atoms so far, and those that the tree binds."""
-    return set().union(*map(t.free_names, numbers.trees), *map(t.bound_by, t.walk(node)))
+    return set().union(*map(t.free_names, numbers.trees), t.bound_within(node))

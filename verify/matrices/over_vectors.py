@@ -79,7 +79,7 @@ def _completing_the_square(inside: Lowering, landscape: Landscape, node: t.OverV
 def _by_radius(inside: Lowering, landscape: Landscape, node: t.OverVectors) -> Matrix:
     """The body must depend on the vector through one definite quadratic form alone, whose value is then r^2."""
     numbers, size = inside.numbers, len(landscape.names)
-    radius = t.fresh_name("r", set(inside.values).union(t.free_names(node), *map(t.bound_by, t.walk(node))))
+    radius = t.fresh_name("r", set(inside.values).union(t.free_names(node), t.bound_within(node)))
     forms: list[Matrix] = []
 
     def radial(part: t.Node) -> t.Node:

@@ -91,7 +91,7 @@ class Lowering:
         self.ranges = Ranges.over(domains)
         self.totals: list[t.Node] = []  # that each law of a user's own totals 1
         trees = t.Items((whole, *map(model.law, model.variables)))
-        self._taken = {*domains, *model.variables, *t.free_names(trees)}.union(*map(t.bound_by, t.walk(trees)))
+        self._taken = {*domains, *model.variables, *t.free_names(trees)}.union(t.bound_within(trees))
         # The symbols at which bare conditions that are not discrete were observed, and whether those have a density.
         self.levels: dict[str, bool] = {}
         self._constants: dict[t.Node, t.Node] = {}

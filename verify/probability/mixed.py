@@ -33,7 +33,7 @@ def averaged_out(formula: F) -> F:
 
     def given_the_rest(name: str, body: t.Node) -> t.Node:
         """The means inside it are parameters too."""
-        taken = {*space.domains, *t.free_names(body)}.union(*map(t.bound_by, t.walk(body)))
+        taken = {*space.domains, *t.free_names(body)}.union(t.bound_within(body))
         inner: dict[str, t.Node] = {}
 
         def hidden(node: t.Node) -> t.Node:

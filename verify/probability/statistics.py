@@ -26,7 +26,7 @@ class Statistics:
         self.domains, self.large = domains, large
         self.random = frozenset(name for name, domain in domains.items() if domain.law)
         self.found: dict[str, t.Node] = {}
-        bound = set().union(*map(t.bound_by, t.walk(whole)))
+        bound = t.bound_within(whole)
         self.index = t.fresh_name("i", {large, *domains})  # of every sum, so that equal ones are seen to be
         self._taken = {large, self.index, *domains, *bound}
 

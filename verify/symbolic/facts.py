@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from verify.language import tree as t
+from verify.memo import cached_property
 from verify.symbolic import expressions as ex
 from verify.symbolic.expressions import is_infinite as is_infinite
 from verify.symbolic.expressions.signs import ANY_SIGN as ANY_SIGN

@@ -3,9 +3,11 @@
 import itertools
 from collections.abc import Callable, Collection, Container, Mapping
 from dataclasses import replace
+from functools import lru_cache
 
 from verify.language.tree.nodes import Binder, Call, Derivative, Indexed, Node, Sum, Var, number
-from verify.language.tree.walking import children, map_children, walk
+from verify.language.tree.walking import children, contains, map_children
+from verify.memo import NOTHING, joined
 
 
 def fresh_name(stem: str, taken: Container[str]) -> str:
@@ -15,7 +17,12 @@ def fresh_name(stem: str, taken: Container[str]) -> str:
 
 def bound_by(node: Node) -> frozenset[str]:
     """The variables that the node itself binds in its body."""
-    return frozenset(node.variables if isinstance(node, Binder) else ())
+    return frozenset(node.variables) if isinstance(node, Binder) else NOTHING
+
+
+def bound_within(node: Node) -> frozenset[str]:
+    """The variables that it or any of its parts binds."""
+    return joined(map(bound_within, children(node)), bound_by(node)) if contains(node, Binder) else NOTHING
 
 
 def outside(node: Binder) -> list[Node]:
@@ -30,19 +37,25 @@ def map_scopes(node: Binder, outer: Callable[[Node], Node], body: Node, *variabl
 
 
 def free_names(node: Node) -> frozenset[str]:
+    if type(node) is Var:
+        return _only(node.name)
     names = getattr(node, "known_free_names", None)
     if names is None:
         object.__setattr__(node, "known_free_names", names := _free_names(node))
     return names
 
 
+@lru_cache(maxsize=1024)
+def _only(name: str) -> frozenset[str]:
+    return frozenset({name})
+
+
 def _free_names(node: Node) -> frozenset[str]:
-    if isinstance(node, Var):
-        return frozenset({node.name})
+    if type(node) is Call:
+        return joined(map(free_names, node.args))
     if isinstance(node, Binder):
-        return free_names(node.body).difference(node.variables).union(*map(free_names, outside(node)))
-    own = frozenset({node.name} if isinstance(node, Indexed) else ())
-    return own.union(*map(free_names, children(node)))
+        return joined(map(free_names, outside(node)), free_names(node.body).difference(node.variables))
+    return joined(map(free_names, children(node)), _only(node.name) if isinstance(node, Indexed) else NOTHING)
 
 
 def substitute(node: Node, values: Mapping[str, Node]) -> Node:
@@ -71,7 +84,7 @@ def named_apart(node: Binder, names: Collection[str]) -> Node:
     clashing = bound_by(node).intersection(names)
     if not clashing:
         return node
-    taken = {*names, *free_names(node)}.union(*map(bound_by, walk(node)))
+    taken = {*names, *free_names(node), *bound_within(node)}
     new: dict[str, str] = {}
     for name in sorted(clashing):
         taken.add(new.setdefault(name, fresh_name(name, taken)))

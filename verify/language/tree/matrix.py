@@ -121,8 +121,11 @@ def matrix_call(name: str, *args: Node) -> MatrixCall:
     return MatrixCall(name, args)
 
 
+MATRIX_NODES = (MatrixCall, Blocks, Definite, OverVectors)
+
+
 def is_matrix_form(node: Node) -> bool:
     """Whether the node itself is one that only the work on matrices understands."""
     if isinstance(node, Optimiser):
         return not node.is_number
-    return isinstance(node, MatrixCall | Blocks | Definite | OverVectors)
+    return isinstance(node, MATRIX_NODES)

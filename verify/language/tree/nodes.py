@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 from verify.language import printer
 from verify.language.printer import listed, operand
@@ -20,14 +20,17 @@ _ARITHMETIC = {"+": printer.SUM, "*": printer.PRODUCT, "/": printer.PRODUCT, "ne
 class Node:
     # Slots, so that what is remembered about a node is no part of `vars(node)`, a copy or a pickle.
     __slots__ = ("known_free_names", "known_hash", "known_kinds")
+    own_kind: ClassVar[frozenset[type]]
 
     def __init_subclass__(cls) -> None:
+        cls.own_kind = frozenset({cls})
         cls.__hash__ = Node.__hash__  # type: ignore[method-assign]  # or `dataclass` would write its own
 
     def __hash__(self) -> int:
         known = getattr(self, "known_hash", None)
         if known is None:
-            object.__setattr__(self, "known_hash", known := hash(tuple(vars(self).values())))
+            fields = (self.name, self.args) if type(self) is Call else tuple(vars(self).values())  # `vars` makes a dict
+            object.__setattr__(self, "known_hash", known := hash(fields))
         return known
 
     def __getstate__(self) -> dict[str, object]:

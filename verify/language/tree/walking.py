@@ -1,10 +1,12 @@
 """Visiting and rebuilding the parts of a tree, with no regard to what is bound where."""
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from operator import is_
 from typing import Any
 
 from verify.language.tree.nodes import Binder, Call, Const, Node, Num, Var
+from verify.memo import joined
 
 _LEAVES = frozenset({Num, Const, Var})
 
@@ -43,20 +45,28 @@ def walk(node: Node) -> Iterator[Node]:
     pending = [node]
     while pending:
         yield (current := pending.pop())
-        pending.extend(children(current))
+        if type(current) not in _LEAVES:
+            pending += current.args if type(current) is Call else children(current)
 
 
 def contains(node: Node, *kinds: type[Node]) -> bool:
-    return any(issubclass(kind, kinds) for kind in _kinds_in(node))
+    return _includes(_kinds_in(node), kinds)  # type: ignore[arg-type]  # mypy takes a Node's class to be unhashable
+
+
+@lru_cache(maxsize=4096)
+def _includes(kinds: frozenset[type], sought: tuple[type, ...]) -> bool:
+    return any(issubclass(kind, sought) for kind in kinds)
 
 
 def _kinds_in(node: Node) -> frozenset[type]:
+    if type(node) in _LEAVES:
+        return node.own_kind
     kinds = getattr(node, "known_kinds", None)
     if kinds is None:
-        object.__setattr__(node, "known_kinds", kinds := frozenset(map(type, walk(node))))
+        object.__setattr__(node, "known_kinds", kinds := joined(map(_kinds_in, children(node)), node.own_kind))
     return kinds
 
 
 def nesting(node: Node) -> int:
     """How deeply integrals, sums and other binders lie inside one another."""
-    return isinstance(node, Binder) + max(map(nesting, children(node)), default=0)
+    return isinstance(node, Binder) + max(map(nesting, children(node))) if contains(node, Binder) else 0

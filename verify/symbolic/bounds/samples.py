@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 Sample = dict[Any, arb]  # the ball of each symbol, and of each part that has been evaluated
 BITS = 160
 _COUNT = 20
-_TRIES = 80
+_TRIES = 4  # for each sample that is wanted
 _SHARE_OF_SPECIAL = 0.2
 _SIZE = ex.Dummy("size")
 
@@ -78,17 +78,17 @@ def _holds_at(fact: Fact, sample: Sample) -> bool:
     return fails_at(fact.negated, sample)
 
 
-def is_plausible(fact: Fact, context: Context) -> bool:
+def is_plausible(fact: Fact, context: Context, count: int = _COUNT) -> bool:
     """Whether the fact survives the context's samples. It only ever chooses a route."""
-    return not any(fails_at(fact, sample) for sample in samples_of(context))
+    return not any(fails_at(fact, sample) for sample in samples_of(context, count))
 
 
-def samples_of(context: Context) -> list[Sample]:
+def samples_of(context: Context, count: int = _COUNT) -> list[Sample]:
     """Points at which the facts appear to hold, some of them close to the edges. There may be none."""
-    if "samples" not in context.memo:
+    if (key := ("samples", count)) not in context.memo:
         has_none = context.families or context.speaks_of_members or context.chance
-        context.memo["samples"] = [] if has_none else _drawn(_Points(context))
-    return context.memo["samples"]
+        context.memo[key] = [] if has_none else _drawn(_Points(context), count)
+    return context.memo[key]
 
 
 class _Points:
@@ -105,13 +105,14 @@ class _Points:
 
 
 @lru_cache(maxsize=256)
-def _drawn(points: _Points) -> list[Sample]:
+def _drawn(points: _Points, count: int) -> list[Sample]:
     context = points.context
+    del points.context  # or the cache would keep its whole derivation
     chance, found = random.Random(0), []
     bound = {variable.symbol: variable for variable in context.bound}
     free = sorted(context.symbols - bound.keys(), key=lambda symbol: symbol.name)
     facts = {x: [fact for fact in context.facts if x in fact.free_symbols] for x in context.symbols}
-    for _ in range(_TRIES if context.symbols else 1):
+    for _ in range(_TRIES * count if context.symbols else 1):
         sample: Sample = {}
         size, drawn = arb(2) ** 30, frozenset[ex.Symbol]()
         for x in (*chance.sample(free, len(free)), *bound):
@@ -130,7 +131,7 @@ def _drawn(points: _Points) -> list[Sample]:
         else:
             if all(_holds_at(fact, sample) for fact in context.facts):
                 found.append(sample)
-        if len(found) == _COUNT:
+        if len(found) == count:
             break
     return found
 

@@ -9,7 +9,7 @@ from verify.symbolic.core.derivation import Stuck
 
 def term_by_term(first: t.Node, second: t.Node, model: Model, taken: set[str]) -> t.Node:
     """It holds where each of those covariances is finite. Raises Stuck for other expressions."""
-    i = t.fresh_name("i", taken.union(*map(t.bound_by, t.walk(t.Items((first, second))))))
+    i = t.fresh_name("i", taken.union(t.bound_within(t.Items((first, second)))))
     ours, theirs = (_as_sum(part, i, model) for part in (first, second))
     if (ours.lo, ours.hi) != (theirs.lo, theirs.hi) or {ours.lo, ours.hi} & {t.INFINITY, t.MINUS_INFINITY}:
         raise Stuck("two ranges, or one without end")

@@ -72,7 +72,7 @@ class Noises:
         self.random = frozenset(name for name, domain in domains.items() if domain.law)
         self.any_law = frozenset(name for name in self.random if isinstance(domains[name].law, t.AnyLaw))
         self.all: dict[ex.Symbol, Noise] = {}
-        self._taken = {node.var}.union(*map(t.bound_by, t.walk(node)))
+        self._taken = {node.var}.union(t.bound_within(node))
         point = evaluate(node.point, region.names, region.context)
         if not is_infinite(point) and node.side not in ("+", "-"):
             raise Stuck("a point that is approached from both sides")

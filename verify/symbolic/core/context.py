@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
 
 from verify.language.tree import Node, fresh_name
+from verify.memo import cached_property
 from verify.probability.model import Model
 from verify.symbolic import expressions as ex
 from verify.symbolic.bounds.members import facts_about, subjects
@@ -21,6 +21,7 @@ from verify.symbolic.facts import ANY_SIGN, SIGNS, Fact, Signs, eq, ge, gt, is_i
 
 EFFORT = 6000
 _FAR = 1000
+_SAMPLES = 7  # before the solver is asked: they catch 19 in 20 of the false facts that all the samples would
 
 
 @dataclass(frozen=True)
@@ -355,7 +356,7 @@ class Context:
                 return self._reason(simpler)
             if fact.op == ">=" and fact.expr.has(ex.Mean) and service("mean of a square")(fact.expr, self):
                 return "the mean of a square"
-        if is_plausible(fact, self) and self.problem(fact.negated).is_contradictory():
+        if is_plausible(fact, self, _SAMPLES) and self.problem(fact.negated).is_contradictory():
             return "real arithmetic (z3)"
         moving = self.innermost(fact)
         try:

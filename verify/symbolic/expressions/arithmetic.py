@@ -11,10 +11,12 @@ import itertools
 import math
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import lru_cache
+from operator import attrgetter
 from typing import Any, SupportsIndex
 
 from verify.language.errors import MAX_DIGITS
+from verify.memo import cached_property
 from verify.symbolic.expressions.integers import factors_of
 from verify.symbolic.expressions.nodes import Node, steady_hash
 from verify.symbolic.expressions.signs import (
@@ -34,13 +36,14 @@ from verify.symbolic.expressions.signs import (
 LATER: dict[str, Any] = {}
 
 _MAX_BITS = 4 * MAX_DIGITS
+_key = attrgetter("key")
 
 
 def exact(value: Any) -> Any:
     """A number of Python's as an expression. A float is refused: nothing here may be rounded."""
     if isinstance(value, Node):
         return value
-    if isinstance(value, int | Fraction):
+    if isinstance(value, (int, Fraction)):
         return _rational(value.numerator, value.denominator)
     return LATER["from_sympy"](value)
 
@@ -56,7 +59,8 @@ class Expr(Node):
     __radd__ = __add__
 
     def __sub__(self, other: Any) -> Any:
-        return Add(self, -exact(other))
+        other = exact(other)
+        return self._as_sum if other is _ZERO else Add(self, -other)
 
     def __rsub__(self, other: Any) -> Any:
         return Add(other, -self)
@@ -68,7 +72,11 @@ class Expr(Node):
         return NotImplemented if isinstance(other, list | tuple) else Mul(other, self)  # a whole number repeats a list
 
     def __neg__(self) -> Any:
-        return Mul(_MINUS_ONE, self)
+        return self._negative
+
+    # Every relation is a difference, most often from 0, and is asked about with both signs.
+    _as_sum = cached_property(lambda self: Add(self))
+    _negative = cached_property(lambda self: Mul(-1, self))
 
     def __truediv__(self, other: Any) -> Any:
         return Mul(self, Pow(other, _MINUS_ONE))
@@ -387,14 +395,15 @@ class Add(Expr):
         constant, counts, improper = _ZERO, {}, set()  # type: ignore[var-annotated]
         for term in _flattened(terms, Add):
             if term.is_Rational:
-                constant += term
+                constant = term if constant is _ZERO else constant + term
             elif isinstance(term, Improper):
                 improper.add(term)
             else:
                 count, rest = term.as_coeff_Mul()
                 if rest.is_Add:  # a factored sum, such as 2*(x + 1), is multiplied out again
                     return Add(*(Mul(*p.args) if p.is_Mul else p for p in _flattened(terms, Add)))
-                counts[rest] = (counts[rest][0] + count, None) if rest in counts else (count, term)
+                if (earlier := counts.setdefault(rest, own := (count, term))) is not own:
+                    counts[rest] = earlier[0] + count, None
         if improper:
             return improper.pop() if len(improper) == 1 else nan
         kept = [constant] if constant.p else []
@@ -434,15 +443,15 @@ class Mul(Expr):
         scale, powers, others = _ONE, {}, _flattened(factors, Mul)  # type: ignore[var-annotated]
         for factor in others:
             if factor.is_Rational:
-                scale *= factor
+                scale = factor if scale is _ONE else scale * factor
             elif isinstance(factor, Improper):
                 signs = product_signs(part.signs for part in others) if nan not in others else ANY_SIGN
                 return oo if signs == POSITIVE else minus_oo if signs == NEGATIVE else nan
             else:
                 base, exponent = factor.as_base_exp()
                 count, unit = exponent.as_coeff_Mul()
-                like = base, unit
-                powers[like] = (powers[like][0] + count, None) if like in powers else (count, factor)
+                if (earlier := powers.setdefault((base, unit), own := (count, factor))) is not own:
+                    powers[base, unit] = earlier[0] + count, None
         if not scale.p:
             return _ZERO
         kept, settled = [], True
@@ -534,10 +543,6 @@ class Pow(Expr):
             return Pow(LATER["Abs"](base), inner * exponent)
         # A root needs a base that is not negative, and an odd power has the sign of its own base.
         return Pow(base, inner * exponent) if inner.is_Integer and exponent.is_Rational else None
-
-
-def _key(node: Node) -> tuple:
-    return node.key
 
 
 def _like(factor: Any) -> tuple[Any, Any]:

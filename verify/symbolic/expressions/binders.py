@@ -8,9 +8,9 @@ differ only in a name are equal. Every change to a body opens it on a new symbol
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import Any, ClassVar
 
+from verify.memo import cached_property
 from verify.symbolic.expressions.arithmetic import Add, Derivative, Dummy, Expr, Improper, Mul, Symbol, exact, nan
 from verify.symbolic.expressions.signs import ANY_SIGN, NONNEGATIVE, ZERO, Signs
 

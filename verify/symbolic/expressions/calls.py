@@ -7,12 +7,13 @@ evidently outside its domain is nan, so that a factor 0 cannot hide it.
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from typing import Any, ClassVar, cast
 
 from verify import functions
 from verify.language import tree as t
 from verify.language.parser import parse, parse_expression
+from verify.memo import cached_property
 from verify.symbolic.expressions.arithmetic import (
     LATER,
     Add,

@@ -7,9 +7,9 @@ a twin that no context holds, so that neither a substitution nor a fact about on
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import Any
 
+from verify.memo import cached_property
 from verify.symbolic.expressions.arithmetic import Constant, Dummy, Symbol, exact, nan
 from verify.symbolic.expressions.binders import Collective
 from verify.symbolic.expressions.nodes import Node, Stuck, Tuple, simplest_first

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache
 from typing import Any
 
 from verify.language.matrix_domains import PROPERTIES
+from verify.memo import cached_property
 from verify.symbolic.expressions.arithmetic import Add, Constant, Expr, Symbol, exact
 from verify.symbolic.expressions.calls import sqrt
 from verify.symbolic.expressions.forms import expand

@@ -8,10 +8,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property, lru_cache, reduce
+from functools import lru_cache, reduce
 from operator import matmul
 from typing import Any
 
+from verify.memo import cached_property
 from verify.symbolic.expressions.arithmetic import LATER, Add, Expr, exact, nan
 from verify.symbolic.expressions.binders import Collective
 from verify.symbolic.expressions.forms import expand

@@ -6,9 +6,9 @@ A family is a symbol whose signs and integrality are those of each member. It st
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
+from verify.memo import cached_property
 from verify.symbolic.expressions.arithmetic import Constant, Dummy, Symbol, exact, nan
 from verify.symbolic.expressions.binders import FEW_TERMS, Binder, Bound, Collective
 from verify.symbolic.expressions.forms import expand

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property, lru_cache
+from functools import lru_cache
+from operator import attrgetter, is_
 from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
-_NO_SYMBOLS: frozenset[Any] = frozenset()
+from verify.memo import cached_property, joined
+
+_KEY, _KINDS, _FREE_SYMBOLS = attrgetter("key"), attrgetter("kinds"), attrgetter("free_symbols")
 
 
 class Stuck(Exception):
@@ -25,6 +28,7 @@ class Node:
     args: tuple[Any, ...] = ()
     _hash: int
     _kind_hash: ClassVar[int]
+    _own_kind: ClassVar[frozenset[type]]
 
     if TYPE_CHECKING:
         # Code tells one kind of node from another by flags such as `is_Pow`, which a type checker cannot follow.
@@ -34,7 +38,7 @@ class Node:
         __mod__ = __floordiv__ = __divmod__ = __floor__ = __ceil__ = cast(Any, None)
 
     def __init_subclass__(cls) -> None:
-        cls._kind_hash = steady_hash(cls.__name__)
+        cls._kind_hash, cls._own_kind = steady_hash(cls.__name__), frozenset({cls})
 
     @classmethod
     def as_written(cls, *args: Node) -> Self:
@@ -56,7 +60,7 @@ class Node:
     @cached_property
     def key(self) -> tuple:
         """What nodes are sorted by. Only equal nodes have equal keys."""
-        return self.rank, type(self).__name__, tuple(part.key for part in self.args)
+        return self.rank, type(self).__name__, tuple(map(_KEY, self.args))
 
     @cached_property
     def size(self) -> int:
@@ -64,12 +68,12 @@ class Node:
 
     @cached_property
     def free_symbols(self) -> frozenset[Any]:
-        return _NO_SYMBOLS.union(*(part.free_symbols for part in self.args))
+        return joined(map(_FREE_SYMBOLS, self.args))
 
     @cached_property
     def kinds(self) -> frozenset[type]:
         """The types of all its parts."""
-        return frozenset({type(self)}).union(*(part.kinds for part in self.args))
+        return joined(map(_KINDS, self.args), self._own_kind)
 
     @cached_property
     def height(self) -> int:
@@ -121,7 +125,7 @@ class Node:
     def with_parts(self, change: Callable[[Any], Any]) -> Any:
         """Built again from its changed parts. Every walk that rebuilds goes through here, and binders override it."""
         args = tuple(map(change, self.args))
-        return self if all(new is old for new, old in zip(args, self.args, strict=True)) else self.func(*args)
+        return self if all(map(is_, args, self.args)) else self.func(*args)
 
     @staticmethod
     def coerced(value: Any) -> Any:
