@@ -350,3 +350,8 @@ def test_no_substitution_puts_an_outcome_inside_a_mean():
     assert ex.Mean(ex.exp(a * x)).xreplace({a: ex.S(2)}) == ex.Mean(ex.exp(2 * x))
     with pytest.raises(Stuck):
         ex.Mean(ex.exp(a * x)).xreplace({a: k})
+
+
+@pytest.mark.parametrize("assumption", ["Independent(X + W, Y)", "Independent(Abs(X), Abs(Y))"])
+def test_independent_functions_leave_their_arguments_free(assumption):
+    assert verdict(ANY | {"Y": "random", "W": "random"}, "Cov(X, Y) == 0", [assumption]) == "refuted"

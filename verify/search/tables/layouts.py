@@ -46,13 +46,8 @@ class Layouts:
         self.apart: set[frozenset[str]] = set()
         inside = (part for assumption in space.assumptions for part in conjuncts(assumption))
         self.stated = [one for part in inside for one in t.walk(part) if isinstance(one, t.Independent)]
-        vectors = {name for name in self.columns if space.domains[name].matrix}
-        of_parts = [
-            one
-            for one in self.stated
-            if any(t.free_names(part) & vectors and not isinstance(part, t.Var) for part in one.args)
-        ]
-        # What is stated of some entries leaves the others free, so such vectors are also drawn together.
+        of_parts = [one for one in self.stated if not all(isinstance(part, t.Var | t.Family) for part in one.args)]
+        # What is stated of some entries or of a function leaves the rest free, so such symbols are also drawn together.
         self.loosened = Layouts(space, columns, loose=True) if of_parts and not loose else None
         for independent in (one for one in self.stated if not (loose and one in of_parts)):
             groups = [t.free_names(part) & self.columns.keys() for part in independent.args]
