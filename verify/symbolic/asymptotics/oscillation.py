@@ -27,7 +27,8 @@ def cluster_values(e: Expander, expr: ex.Expr) -> Iterator[ex.Expr]:
             terms = {monomial: value.xreplace({symbol: sample}) for monomial, value in lasting.items()}
             try:
                 # A sequence that only approaches the sample tells nothing of an unbounded term that vanishes there.
-                if wave.exactly or all(e.ordering.is_within(m) or e.context.knows(ne(c)) for m, c in terms.items()):
+                robust = (e.ordering.is_within(m) or e.context.knows(ne(c)) for m, c in terms.items())
+                if wave.reaches(sample) or all(robust):
                     yield e.reader.limit(Series(terms, series.errors))
             except (TooCoarse, Stuck):
                 continue

@@ -14,7 +14,7 @@ from verify.symbolic.facts import Fact, eq, ge, le
 
 _ANGLES = tuple(ex.pi * ex.Rational(k, 4) for k in (0, 2, 4, 6, 1, 3))
 _LARGEST_MULTIPLIED = 150
-_FRACTIONS = (ex.S.Zero, ex.S.Half, ex.Rational(1, 4))
+_FRACTIONS = (ex.S.Zero, ex.S.Half, ex.Rational(1, 4), ex.S.One)
 
 
 def in_harmonics(expr: ex.Expr) -> ex.Expr:
@@ -31,6 +31,10 @@ class Wave:
     meaning: ex.Expr  # in x
     samples: tuple[ex.Expr, ...] = ()  # values that it comes back to for ever
     exactly: bool = True  # or else it only comes arbitrarily near to them
+
+    def reaches(self, sample: ex.Expr) -> bool:
+        """A fractional part only ever comes near to 1."""
+        return self.exactly and sample != 1
 
 
 class Waves:
