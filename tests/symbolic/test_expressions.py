@@ -205,3 +205,9 @@ def test_the_zero_test_for_algebraic_numbers_tells_zero_from_tiny():
     heptagon = ex.cos(ex.pi / 7) - ex.cos(2 * ex.pi / 7) + ex.cos(3 * ex.pi / 7) - Fraction(1, 2)
     for zero in (nested, heptagon):
         assert is_algebraic_zero(zero) and not is_algebraic_zero(zero + Fraction(1, 10**400))
+
+
+def test_a_slope_by_an_integer_holds_between_the_integers_or_has_no_formula():
+    assert (n * ex.sin(ex.pi * n / 2)).diff(n).xreplace({n: x}) == (x * ex.sin(ex.pi * x / 2)).diff(x)
+    for moving in (ex.Si(ex.pi * n), ex.Integral(ex.exp(ex.sin(x)), (x, 0, ex.pi * n))):
+        assert moving.diff(n) == ex.Derivative(moving, n, 1)

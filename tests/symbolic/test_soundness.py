@@ -16,7 +16,7 @@ from verify.symbolic.bounds import solver
 from verify.symbolic.cases import admissible_regions, explore
 from verify.symbolic.core.context import Context
 from verify.symbolic.proof import proved_by_cases
-from verify.symbolic.rules.inequalities.lines import End
+from verify.symbolic.rules.inequalities.lines import End, is_smooth
 from verify.symbolic.rules.inequalities.subdivision import _cuts
 
 SYMBOLS = {"x": "real", "u": "(0, 1)", "y": "(-1, oo)", "m": "integer", "n": "integer [0, oo)"}
@@ -205,3 +205,47 @@ def test_subdivision_makes_no_cut_near_an_end_with_no_enclosure():
 def test_an_angle_in_a_branch_that_is_never_taken_leaves_a_periodic_integral_defined():
     (case,) = cases_of("Integral(Piecewise((sin(t/0), 1 < 0), (Abs(sin(t)), True)), (t, 0, 1000*pi))")
     assert not case.undefined
+
+
+@pytest.mark.parametrize(
+    ("statement", "true_twin"),
+    [
+        ("Si(2*pi*n) + 1000/n^(101/100) > pi/2", "Si(2*pi*n) + 1000/n^(101/100) > 0"),
+        ("elliptic_f(pi*n, 1/2) <= pi*n + 10^9", "elliptic_f(pi*n, 1/2) >= pi*n"),
+        (
+            "Integral(sin(t)^2/(1 + t^3), (t, pi*n, oo)) <= 1/n^3",
+            "Integral(sin(t)^2/(1 + t^3), (t, pi*n, oo)) <= 1/n^2",
+        ),
+        (
+            "acosh(sqrt(1 + x^2)) - acosh(sqrt(1 + a^2)) >= (x - a)/sqrt(1 + a^2) - (x - a)^2",
+            "asinh(x) - asinh(a) >= (x - a)/sqrt(1 + a^2) - (x - a)^2",
+        ),
+    ],
+)
+def test_a_slope_is_not_simplified_for_a_domain_that_its_variable_leaves(statement, true_twin):
+    notation = Notation({"n": "integer [1, oo)", "x": "(0, oo)", "a": "real"})
+    false, true = (notation.claim("test", text) for text in (statement, true_twin))
+    assert proved_by_cases(false.core, false.space) is None
+    assert proved_by_cases(true.core, true.space)
+
+
+def test_subdivision_takes_no_slope_that_holds_only_at_the_integers():
+    statement = "Si(2*pi*n) + (n - 300)^2/10^5 > 15704/10000"
+    claim = Notation({"n": "integer [100, 1000]"}).claim("test", statement)
+    assert proved_by_cases(claim.core, claim.space) is None
+
+
+def test_a_quotient_of_gammas_is_not_smooth_where_two_poles_may_meet():
+    n = ex.Symbol("n", integer=True, nonnegative=True)
+    context = Context(frozenset({n}))
+    assert not is_smooth(ex.rf(n, n), n, context)  # it is 1 at 0, and tends to 1/2
+    assert not is_smooth(ex.binomial(2 * n - 1, n), n, context)
+    assert is_smooth(ex.binomial(2 * n, n), n, context)
+
+
+@pytest.mark.parametrize(("bound", "holds"), [("1 - 1/10^30", False), ("1", True)])
+def test_a_fractional_part_comes_near_to_1_and_never_reaches_it(bound, holds):
+    claim = Notation().claim("test", f"x - floor(x) < {bound} as x -> oo")
+    (region,) = admissible_regions(claim.space)
+    assert proof.holds(claim.core, {}, region) == (holds is True)
+    assert proof.fails(claim.core, {}, region) == (holds is False)

@@ -149,7 +149,13 @@ class Expr(Node):
 
 @lru_cache(maxsize=8192)
 def _slope(expr: Expr, x: Symbol) -> Any:
-    return expr.slope(x)
+    if not x.is_integer or expr.is_polynomial(x):
+        return expr.slope(x)
+    # A slope is used between the integers too. So one that holds only at them, as 0 does for Si(πn), is no formula.
+    real = x.as_real()
+    slope = expr.xreplace({x: real}).diff(real)
+    at_integers = slope.xreplace({real: x})
+    return at_integers if at_integers.xreplace({x: real}) == slope else Derivative(expr, x, 1)
 
 
 def _is_rational(expr: Any, symbols: frozenset[Symbol], lowest_power: float) -> bool:
@@ -365,6 +371,10 @@ class Symbol(Expr):
         """The keywords that give another symbol the same domain."""
         signs = {"positive": self.is_positive, "nonnegative": self.is_nonnegative, "negative": self.is_negative}
         return {"integer": self.is_integer, **signs}
+
+    def as_real(self) -> Any:
+        """A symbol with the same signs that also takes the values between the integers."""
+        return Placeholder("_real", **self.domain | {"integer": False}) if self.is_integer else self
 
     def slope(self, x: Symbol) -> Any:
         return _ONE

@@ -20,6 +20,7 @@ from verify.symbolic.rules.inequalities.lines import (
     is_smooth,
     line_of,
     note_value_at,
+    slope_in,
     slope_on,
     value_at,
 )
@@ -73,7 +74,7 @@ def _easiest_first(choices: list[tuple[ex.Symbol, ex.Expr]], context: Context) -
 def _growth(start: End, form: ex.Expr, line: Line) -> ex.Expr | None:
     """The rate at which the form grows as x leaves `start`, if that is defined and may well be >= 0."""
     y, inside = line.ray(start)
-    rate = start.side * form.diff(line.x).xreplace({line.x: y})
+    rate = start.side * slope_in(form, line.x, y)
     return rate if is_plausible(ge(rate), inside) and slope_on(form, line.x, y, inside) is not None else None
 
 

@@ -139,12 +139,22 @@ def is_smooth(expr: ex.Expr, x: ex.Symbol, context: Context) -> bool:
             or part.function.has(x, *ex.KINKS, ex.Accumulation)
         ):
             return False
-    return not expr.diff(x).has(ex.Derivative, ex.nan)
+    for call in outer_atoms(expr, ex.binomial, ex.rf):  # where two poles meet, the value need not be the limit
+        if all(part.has(x) for part in call.args) and not context.knows(
+            gt(call.args[0], -isinstance(call, ex.binomial))
+        ):
+            return False
+    return not slope_in(expr, x, x.as_real()).has(ex.Derivative, ex.nan)
+
+
+def slope_in(expr: ex.Expr, x: ex.Symbol, y: ex.Symbol) -> ex.Expr:
+    """The derivative with y for x. One taken in x would be simplified for x's own domain, which y may leave."""
+    return expr.xreplace({x: y}).diff(y)
 
 
 def slope_on(expr: ex.Expr, x: ex.Symbol, y: ex.Symbol, inside: Context) -> ex.Expr | None:
     """The derivative of a smooth expression with y for x, if both are shown to be defined on the open context."""
-    moved, slope = expr.xreplace({x: y}), expr.diff(x).xreplace({x: y})
+    moved, slope = expr.xreplace({x: y}), slope_in(expr, x, y)
     integrands = [part.diff(y) for part in outer_atoms(moved, ex.Integral)]
     return slope if all(is_defined(part, inside) for part in (moved, slope, *integrands)) else None
 
