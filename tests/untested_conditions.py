@@ -167,6 +167,7 @@ UNTESTED = {
         "_implied_ends: is_defined(root)",
         "_tightest: knows(other.admits(one.value, '>=' if one.op == '>' else other.op))",
         "is_smooth: knows(gt(part.base))",
+        "is_smooth: knows(gt(call.args[0], -isinstance(call, ex.binomial)))",
         "value_at: is_defined(expr)",
         "value_at: is_defined(moved)",
         "value_at: knows(ne(base))",
