@@ -12,7 +12,7 @@ from result_samples import FORMULAS, HOSTILE, samples
 import verify
 from verify.cli import main
 from verify.functions import FUNCTIONS
-from verify.output.reports import drawing, to_html
+from verify.output.reports import cards, drawing, explanations, to_html
 from verify.output.reports.tex_text import escape
 from verify.results import Result, Verdict
 from verify.running import targets
@@ -177,3 +177,17 @@ def test_a_names_usual_meaning_is_listed_once_and_another_where_it_is_used(tmp_p
     verify.report(verify.Results(results), output=tmp_path / "r.md")
     notation, _, cards = (tmp_path / "r.md").read_text().partition("# Results")
     assert (notation.count("111"), cards.count("111"), notation.count("222"), cards.count("222")) == (1, 0, 0, 1)
+
+
+def test_workers_explain_as_the_caller_would(monkeypatch, tmp_path):
+    results = [
+        verify.check("Integral(x^2*exp(-a*x), (x, 0, oo)) == 2/a^3", symbols={"a": "(0, oo)"}),
+        verify.check("Limit((1 + a/x)^x, x, oo) == exp(a)", symbols={"a": "(0, oo)"}),
+    ]
+    verify.report(results, output=tmp_path / "alone.md", jobs=1)
+    monkeypatch.setattr(explanations, "_FEW_STEPS", 0)
+    monkeypatch.setattr(explanations, "_WORTH_A_POOL", 0)
+    monkeypatch.setattr(cards, "shortened", None)  # so that the cards can explain nothing by themselves
+    verify.report(results, output=tmp_path / "shared.md", jobs=2)
+    alone, shared = ((tmp_path / f"{name}.md").read_text().replace(name, "") for name in ("alone", "shared"))
+    assert "Derivation" in alone and alone.splitlines()[:-1] == shared.splitlines()[:-1]  # the last line is the seal

@@ -6,9 +6,10 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from verify.language import tree as t
+from verify.memo import cached_property
 
 # Each base with its exponent. A base is a tidy tree: a symbol, a call, a prime, or a sum that is not multiplied out.
 Monomial = frozenset[tuple[t.Node, "Total"]]
@@ -19,6 +20,9 @@ _LARGEST_COMMON_DENOMINATOR = 60  # past this the coefficients are decimals, whi
 @dataclass(frozen=True)
 class Total:
     terms: frozenset[tuple[Monomial, Fraction]] = frozenset()  # no coefficient is 0
+
+    def __hash__(self) -> int:
+        return hash(self.terms)  # which the set remembers
 
     @staticmethod
     def of(terms: Iterable[tuple[Monomial, Fraction]]) -> Total:
@@ -39,7 +43,7 @@ class Total:
     def times(self, factor: Fraction | int) -> Total:
         if factor == 1:
             return self
-        return Total.of((monomial, coefficient * factor) for monomial, coefficient in self.terms)
+        return Total(frozenset((monomial, own * factor) for monomial, own in self.terms)) if factor else ZERO
 
     @cached_property
     def number(self) -> Fraction | None:
@@ -48,7 +52,7 @@ class Total:
             return None
         return sum((coefficient for _, coefficient in self.terms), Fraction(0))
 
-    @property
+    @cached_property
     def whole(self) -> int | None:
         return None if self.number is None or self.number.denominator != 1 else self.number.numerator
 

@@ -37,13 +37,18 @@ class Cards:
     """The cards of one paper, which link to each other. `listed` macros are defined once for the whole paper."""
 
     def __init__(
-        self, results: Sequence[Result], prefix: str, listed: Collection[Definition] = (), trace: bool = False
+        self,
+        results: Sequence[Result],
+        prefix: str,
+        listed: Collection[Definition] = (),
+        trace: bool = False,
+        explanations: Mapping[int, Shortened] = {},
     ) -> None:
         self._results, self._listed, self._trace = results, listed, trace
         self.rules: dict[str, str] = {}  # those that the cards so far have named, with their statements
         # Results from several runs may share an id.
         self._anchors = {id(result): f"{prefix}-{number}" for number, result in enumerate(results, 1)}
-        self._explanations: dict[int, Shortened] = {}
+        self._explanations = dict(explanations)  # by the identity of the result
         self._named = {result.id: result for result in results}
 
     def explanation(self, result: Result) -> Shortened:

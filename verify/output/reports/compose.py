@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from verify.output.reports.cards import Cards
-from verify.output.reports.derivations import too_long_for_paper
+from verify.output.reports.derivations import Shortened, too_long_for_paper
 from verify.output.reports.formulas import Formulas
 from verify.output.reports.model import (
     Badge,
@@ -48,12 +48,13 @@ _MEANINGS = {
 
 @dataclass
 class Part:
-    """The results of one target, and the pictures that have been drawn for them."""
+    """The results of one target, and the pictures and explanations that have been made for them."""
 
     target: str
     title: str
     results: list[Result] = field(default_factory=list)
     plots: dict[int, list[Block]] = field(default_factory=dict)  # by the identity of the result
+    explanations: dict[int, Shortened] = field(default_factory=dict)  # likewise
     figures: dict[str, list[Block]] = field(default_factory=dict)  # by section
     graph: list[Block] = field(default_factory=list)
 
@@ -147,7 +148,7 @@ class _Chapter:
             if 2 * len(users) > sum(map(len, uses.values()))
         }
         self._has_exceptions = any(len(meanings[head.partition("(")[0]]) > 1 for head, _ in self._notation)
-        self.cards = Cards(part.results, anchor, self._notation.keys(), asked.trace)
+        self.cards = Cards(part.results, anchor, self._notation.keys(), asked.trace, part.explanations)
         is_cut = asked.on_paper and not asked.only_errata
         self._outlined = too_long_for_paper(part.results, self.cards.explanation) if is_cut else set()
 

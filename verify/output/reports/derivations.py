@@ -114,8 +114,8 @@ def when(case: CaseRecord, math: Formulas) -> Line:
     return joined([[math(condition)] for condition in case.when], " and ") or ["everywhere"]
 
 
-def _count(steps: Sequence[StepRecord]) -> int:
-    return sum(1 + _count(step.steps) for step in steps)
+def count_steps(steps: Sequence[StepRecord]) -> int:
+    return sum(1 + count_steps(step.steps) for step in steps)
 
 
 def traced(result: Result, math: Formulas) -> Iterator[Block]:
@@ -125,7 +125,7 @@ def traced(result: Result, math: Formulas) -> Iterator[Block]:
         blocks += [Paragraph([Strong("Case "), *when(case, math)])] if case.when else []
         blocks.append(Steps(list(_steps(case.steps, math, 1))))
     if blocks:
-        yield Fold(f"Full trace, {counted(sum(_count(case.steps) for case in cases), 'step')}", blocks)
+        yield Fold(f"Full trace, {counted(sum(count_steps(case.steps) for case in cases), 'step')}", blocks)
 
 
 def _steps(steps: Sequence[StepRecord], math: Formulas, depth: int) -> Iterator[list[Block]]:

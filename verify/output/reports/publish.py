@@ -13,6 +13,7 @@ from verify.output.reports import to_html, to_latex, to_markdown
 from verify.output.reports.attachments import Attachments
 from verify.output.reports.compose import Contents, Part, compose, parts_of
 from verify.output.reports.destination import require_writable
+from verify.output.reports.explanations import explain_ahead
 from verify.output.reports.model import Document
 from verify.output.reports.pictures import illustrate
 from verify.results import Result, Results
@@ -50,6 +51,7 @@ def publish(
     contents = replace(contents, on_paper=path.suffix.lower() in (".pdf", ".tex"))
     figures = [[] if contents.only_errata else _figures(part, targets, whole=not ids) for part in parts]
     illustrate(list(zip(parts, figures, strict=True)), kind, resources, contents)
+    explain_ahead([] if contents.only_errata else parts, resources)
     pictures = Attachments(path, kind)
     with blaming(path):
         data = sealed(typeset_as(compose(results, parts, contents), path, pictures), path)
