@@ -140,29 +140,42 @@ def test_a_declaration_may_add_properties_to_sympys_matrix():
     assert notation.question("q", A.T).symbols["A"] == "symmetric matrix(n, n)"
 
 
-def test_sympys_negative_index_counts_from_the_end():
-    assert str(Notation().question("q", A[-1, 0]).written) == "A[n, 1]"
-    i = sp.Symbol("i", integer=True)
-    with pytest.raises(verify.InputError, match="negative at an end"):
-        Notation().question("q", sp.Sum(A[-i, 0], (i, 1, A.rows)))
+def test_a_sympy_index_of_known_sign_needs_no_cases():
+    i = sp.Symbol("i", integer=True, nonnegative=True)
+    assert str(Notation().question("q", A[-1, i]).written) == "A[n, i + 1]"
 
 
-@pytest.mark.parametrize("declared", ["integer [-1, n - 1]", "integer [-n, n - 1]", "integer (-2, 0]", "integer"])
-def test_a_free_index_that_may_count_from_either_end_is_refused(declared):
-    with pytest.raises(verify.InputError, match="negative at an end"):
-        Notation({"n": "integer [1, oo)", "i": declared}).question("q", A[sp.Symbol("i", integer=True), 0])
+I, K = sp.symbols("i k", integer=True)  # noqa: E741
+C, F = sp.MatrixSymbol("C", 3, 3), sp.Function("f")
+COLUMN = C[0, 0] + C[1, 0] + C[2, 0]
 
 
-@pytest.mark.parametrize("declared", ["integer [0, n - 1]", "integer (-1, n)"])
-def test_a_free_index_within_the_matrix_counts_from_the_start(declared):
-    i, notation = sp.Symbol("i", integer=True), Notation({"n": "integer [1, oo)", "i": declared})
-    assert str(notation.question("q", A[i, A.rows - 1 - i]).written) == "A[i + 1, n - i]"
+@pytest.mark.parametrize(
+    ("left", "right", "verdict"),
+    [
+        (sp.Sum(C[I - K, 0], (K, 0, 2)), COLUMN, "proved"),
+        (sp.Sum(C[-K, 0], (K, 1, 3)), COLUMN, "proved"),
+        (sp.Piecewise((C[I - 1, 0], I < 1), (C[2, 0], True)), C[2, 0], "proved"),
+        (F(-1), C[2, 0], "proved"),
+        (C[I, 0], C[I - 3, 0], "proved"),
+        (C[I, 0], C[-I, 0], "refuted"),
+        (C[I - 4, 0], C[I - 1, 0], "refuted"),  # there is no entry -4
+    ],
+)
+def test_a_sympy_index_of_unknown_sign_counts_from_either_end(left, right, verdict):
+    symbols = {"i": "integer [0, 2]", "C": "matrix(3, 3)"}
+    claim = sp.Eq(left, right, evaluate=False)
+    assert verify.check(claim, symbols=symbols, define={"f(k)": C[K, 0]}).verdict == verdict
 
 
-@pytest.mark.parametrize("of_i, of_j", [("[0, j]", "[i, 5]"), ("[0, 2^n]", "[0, 5]"), ("[0, n - 2]", "[0, 5]")])
-def test_the_range_of_an_index_may_be_huge_or_empty_or_name_another_that_names_it(of_i, of_j):
-    notation = Notation({"n": "integer [1, oo)", "i": f"integer {of_i}", "j": f"integer {of_j}"})
-    assert str(notation.question("q", A[sp.Symbol("i", integer=True), 0]).written) == "A[i + 1, 1]"
+def test_an_assumption_may_keep_a_sympy_index_in_range():
+    assert verify.check(A[I, I] ** 2 > -1, assume=[I >= 0, A.rows > I]).verdict == "proved"
+
+
+@pytest.mark.parametrize("text", ["trace(Sum(eye(k), (k, 1, n)))", "Limit(ones(k)/k, k, oo)"])
+def test_a_shape_cannot_change_with_a_bound_variable(text):
+    with pytest.raises(verify.InputError, match="a shape cannot change with 'k'"):
+        NOTATION.question("q", text)
 
 
 @pytest.mark.parametrize("text", ["Derivative(n*trace(A), n)", "Derivative(trace(eye(p)), p)"])

@@ -29,7 +29,7 @@ from verify.checking.limit_of_a_chance import LimitOfAChance, limits_of_chances
 from verify.checking.matrix_entries import EntryResults
 from verify.checking.matrix_evidence import MatrixEvidence
 from verify.checking.matrix_hints import hint_for
-from verify.checking.matrix_trials import refuse_growing_matrices, with_sizes_from_one
+from verify.checking.matrix_trials import refuse_growing_matrices, refuse_misfits, with_sizes_from_one
 from verify.checking.random_evidence import RandomEvidence
 from verify.checking.reduced import Reduced
 from verify.checking.sharpness import drop_each_assumption
@@ -429,6 +429,8 @@ def _judge_any_law(formula: Formula, result: Result, settings: Settings, clock: 
     try:
         refuse_growing_matrices(formula)
         formula = with_sizes_from_one(averaged_out(formula))
+        if has_matrices(formula.core, formula.space):
+            refuse_misfits(formula)
         if isinstance(formula, Question):
             space = with_possible_conditions(formula.core, formula.space)
             _judge_question(replace(formula, space=space), result, settings, clock)
@@ -463,6 +465,7 @@ def _judge_matrices(formula: Formula, result: Result, settings: Settings, clock:
         stages.reverse()
     try:
         refuse_growing_matrices(formula)
+        refuse_misfits(formula)
         for stage in stages:
             if result.verdict in (Verdict.UNDECIDED, Verdict.SUPPORTED) and result.evidence.suspect is None:
                 stage(formula, result, settings, clock)

@@ -16,10 +16,10 @@ from verify.checking.instances import F, Instance, Instances, Sizes, level_of
 from verify.language import tree as t
 from verify.language.claim import Claim, Formula
 from verify.language.domains import Point
-from verify.language.errors import MAX_MATRIX_SIZE
+from verify.language.errors import MAX_MATRIX_SIZE, InputError
 from verify.language.random_sorts import behind, is_random
 from verify.language.rational import rational_value
-from verify.language.shapes import written_sizes
+from verify.language.shapes import UnknownShape, declared_shapes, shape_of, written_sizes
 from verify.language.side import Side
 from verify.language.unroll import CannotUnroll
 from verify.matrices import explicit, ratios
@@ -64,6 +64,17 @@ def with_sizes_from_one(claim: F) -> F:
     ]
     extra = tuple(part for part in needed if part not in space.assumptions)
     return replace(claim, space=replace(space, assumptions=space.assumptions + extra))
+
+
+def refuse_misfits(formula: Formula) -> None:
+    """The lowering of named laws knows only numbers. Where it has taken a matrix for one, the shapes show it."""
+    shapes = declared_shapes(formula.space.domains)
+    for part in (formula.core, *formula.space.assumptions):
+        try:
+            with suppress(UnknownShape):
+                shape_of(part, shapes)
+        except InputError:
+            raise CannotUnroll("an event or a sign is worked out only for numbers, not for matrices") from None
 
 
 def refuse_growing_matrices(formula: Formula) -> None:

@@ -70,7 +70,7 @@ class RandomEvidence:
 
     def _at_points(self, claim: Claim) -> Iterator[Reduced]:
         """With numbers for its parameters, a derivation that was too slow has few cases and simple integrals."""
-        numbers = {name: domain for name, domain in parameters_of(claim.space).items() if not domain.count}
+        numbers = {name: one for name, one in parameters_of(claim.space).items() if not (one.count or one.matrix)}
         plain = (one for one in claim.space.assumptions if t.free_names(one) <= numbers.keys())
         space = Space(numbers, tuple(one for one in plain if not has_random_parts(one)))
         points = [nearest_point(space, Fraction(value)) for value in _PLAIN_VALUES]

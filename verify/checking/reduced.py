@@ -16,6 +16,7 @@ from verify.checking.instances import F
 from verify.language import tree as t
 from verify.language.domains import Domain, Space
 from verify.language.errors import InputError
+from verify.language.matrix_domains import MatrixDomain
 from verify.language.shorthand import negated
 from verify.probability.building import ONE, TRUE, ZERO, both, by_cases, either
 from verify.probability.lowering import Lowering, has_random_parts
@@ -115,6 +116,8 @@ class Reduced(Generic[F]):
         match node:
             case t.Derivative(_, t.Var(name) | t.Indexed(name)):
                 own = known[name]
+                if own.matrix:  # its entries vary independently, so it keeps no property
+                    return {name: _over_matrices(*own.matrix.sizes)}
                 is_open = not (own.lo_closed or own.hi_closed or own.integer)
                 return {name: own if is_open else Domain(count=own.count)}
             case t.Approach(_, name, t.INFINITY, side):
@@ -129,9 +132,11 @@ class Reduced(Generic[F]):
                 return {name: Domain(lo, hi)}
             case t.Ranged(_, name, lo, hi):
                 return {name: Domain(lo, hi, lo != t.MINUS_INFINITY, hi != t.INFINITY, integer=True)}
-            case t.Optimiser() if node.over_numbers:
+            case t.OverVectors():
+                return {node.var: _over_matrices(node.size)}
+            case t.Optimiser():
                 return {
-                    name: Domain(span.args[0], span.args[1])
+                    name: Domain(span.args[0], span.args[1]) if len(span.args) == 2 else _over_matrices(*span.args)
                     for name, span in zip(node.variables, node.ranges, strict=True)
                 }
         return dict.fromkeys(t.bound_by(node), Domain())
@@ -244,6 +249,10 @@ def parameter_regions(space: Space) -> list[Region]:
         facts = [Fact(normalised(fact.expr, context), fact.op) for fact in sums]
         regions.append(replace(region, context=context.assume(*facts)))
     return regions
+
+
+def _over_matrices(*sizes: t.Node) -> Domain:
+    return Domain(matrix=MatrixDomain(sizes))
 
 
 def _not_naming(varied: Set[str], domain: Domain) -> Domain:

@@ -21,7 +21,7 @@ def claim_at(claim: Claim, point: Point) -> Claim:
 
 def claims_nearby(claim: Claim, witness: Point) -> Iterator[tuple[Claim, bool]]:
     """The claim where its `almost_all` symbols have moved a little, and whether all the others have stayed."""
-    reals = {name for name, domain in claim.space.domains.items() if not domain.integer}
+    reals = {name for name, domain in claim.space.domains.items() if not (domain.integer or domain.matrix)}
     for moving in (claim.almost_all, claim.almost_all | reals):
         for way in (1, -1):
             point = dict(witness)

@@ -1,11 +1,8 @@
 """A user's SymPy expressions as trees."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
 from fractions import Fraction
 from functools import partial, reduce
-from itertools import islice
 from typing import Any
 
 import sympy as sp
@@ -15,15 +12,11 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 from verify.functions import CONSTANTS, FUNCTIONS
 from verify.language import sympy_laws
 from verify.language import tree as t
-from verify.language.domains import Domain
 from verify.language.errors import InputError
 from verify.language.parser import parse_expression
-from verify.language.rational import rational_value
 from verify.language.scope import Scope, Sort
 from verify.language.sizes import NUMBER, shape_from
 
-_Point = dict[str, Fraction]
-_FAR, _MAX_CORNERS = Fraction(10**9), 256
 _CONSTANTS = {getattr(sp, name): name for name in CONSTANTS}
 _MATRIX_CALLS = {
     sp.Transpose: "transpose",
@@ -67,55 +60,12 @@ def _sum(total: sp.Add) -> t.Node:
     return t.Call("+", (from_sympy(first), *others))
 
 
-def _refuse_wrapping(body: sp.Basic, is_ever_negative: Callable[[sp.Expr], bool], place: str) -> None:
-    """An index that is negative at an end of a range counts back there, which no one formula for it can say."""
-    guarded = set().union(*(part.atoms(MatrixElement) for part in body.atoms(sp.Piecewise)))
-    for entry in sorted(body.atoms(MatrixElement) - guarded, key=str):
-        if any(not index.is_negative and is_ever_negative(index) for index in entry.indices):
-            advice = "Narrow the range itself or, to count from the end, add the size to the index."
-            raise InputError(f"an index of {entry} is negative at an end of {place}", advice)
-
-
-def _refuse_bound_wrapping(body: sp.Basic, variable: sp.Symbol, *ends: sp.Expr) -> None:
-    place = f"the range of {variable}"
-    _refuse_wrapping(body, lambda index: any(index.subs(variable, end).is_negative for end in ends), place)
-
-
-def _far_or_value(node: t.Node, point: _Point, direction: int) -> Fraction:
-    """What plain arithmetic cannot give counts as far away."""
-    with suppress(InputError):  # too many digits, as in 2^n at a far n
-        if (value := rational_value(node, point)) is not None:
-            return value
-    return direction * _FAR
-
-
-def _corners(names: frozenset[str], domains: Mapping[str, Domain], point: _Point) -> Iterator[_Point]:
-    """Each way to put the names at ends of their ranges."""
-    name = min(names & domains.keys() - point.keys(), default=None)
-    if name is None:
-        yield point
-        return
-    domain = domains[name]
-    others = {other: domains[other] for other in domains if other != name}  # two ranges may name each other
-    for known in _corners(domain.names, others, point):
-        lo = _far_or_value(domain.lo, known, -1) + (not domain.lo_closed)
-        hi = _far_or_value(domain.hi, known, 1) - (not domain.hi_closed)
-        if lo > hi:  # empty here, as [0, n - 2] is at n = 1: take the end at which it first has a value
-            lo = hi = lo if t.free_names(domain.hi) else hi
-        for value in lo, hi:
-            yield from _corners(names, domains, known | {name: value})
-
-
-def refuse_free_wrapping(expr: Any, domains: Mapping[str, Domain]) -> None:
-    def is_ever_negative(index: sp.Expr) -> bool:
-        if index.is_nonnegative or not index.free_symbols <= expr.free_symbols:
-            return False
-        tree = from_sympy(index)
-        corners = islice(_corners(t.free_names(tree), domains, {}), _MAX_CORNERS)
-        return any((rational_value(tree, corner) or 0) < 0 for corner in corners)
-
-    if isinstance(expr, sp.Basic | sp.MatrixBase):
-        _refuse_wrapping(expr, is_ever_negative, "its symbols' ranges")
+def _place(index: sp.Expr, size: sp.Expr) -> t.Node:
+    """SymPy counts entries from 0, or back from -1."""
+    forward, back = from_sympy(index + 1), from_sympy(index + 1 + size)
+    if index.is_nonnegative or index.is_negative:
+        return back if index.is_negative else forward
+    return t.Piecewise((forward, back), (t.compare(from_sympy(index), ">=", t.number(0)), t.Truth(True)))
 
 
 def _operator(expr: sp.Basic) -> t.Node | None:
@@ -124,7 +74,6 @@ def _operator(expr: sp.Basic) -> t.Node | None:
         for limits in expr.limits:
             if len(limits) != 3:
                 raise InputError(f"the range of {limits[0]} needs two ends")
-            _refuse_bound_wrapping(expr.function, *limits)
             node = _RANGED[type(expr)](node, limits[0].name, from_sympy(limits[1]), from_sympy(limits[2]))
         return node
     if isinstance(expr, sp.Limit):
@@ -163,7 +112,7 @@ def _function(expr: sp.Basic) -> t.Node | None:
 
 
 def _matrix(expr: Any) -> t.Node | None:
-    """SymPy counts entries from 0, or back from -1, and a product's factors keep their order."""
+    """A product's factors keep their order."""
     if isinstance(expr, sp.MatrixSymbol):
         return t.Var(expr.name)
     if isinstance(expr, sp.MatrixBase | sp.BlockMatrix):
@@ -172,9 +121,7 @@ def _matrix(expr: Any) -> t.Node | None:
             raise InputError("a matrix needs at least one entry")
         return t.Blocks(tuple(t.Items(tuple(map(from_sympy, row))) for row in rows))
     if isinstance(expr, MatrixElement):
-        places = zip(expr.indices, expr.parent.shape, strict=True)
-        indices = (from_sympy(index + 1 + (size if index.is_negative else 0)) for index, size in places)
-        return t.matrix_call("entry", from_sympy(expr.parent), *indices)
+        return t.matrix_call("entry", from_sympy(expr.parent), *map(_place, expr.indices, expr.parent.shape))
     if isinstance(expr, sp.KroneckerProduct):
         return reduce(partial(t.matrix_call, "kron"), map(from_sympy, expr.args))
     if name := _MATRIX_CALLS.get(type(expr)):

@@ -238,13 +238,12 @@ class Notation:
         extended._domains, extended._macros = dict(self._domains), dict(self._macros)
         extended._declare(symbols or {}, define or {})
         if objects := [item for item in (source, *_each(assume)) if not isinstance(item, str)]:
-            from verify.language.bridge import implied_domains, refuse_free_wrapping, refuse_namesakes_among
+            from verify.language.bridge import implied_domains, refuse_namesakes_among
 
             refuse_namesakes_among(objects)
             for item in objects:
                 known = {*extended._domains, *extended._macros}
                 extended._declare({name: text for name, text in implied_domains(item).items() if name not in known})
-                refuse_free_wrapping(item, extended._domains)
         return extended
 
     def _formula(self, written: t.Node, assume: Any) -> dict[str, Any]:

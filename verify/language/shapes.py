@@ -75,7 +75,7 @@ def empty_sum(node: t.Sum, shapes: Shapes) -> t.Node:
     """Its value where it has no term, which has the shape of a term. Raises UnknownShape."""
     if (shape := value_shape(node, shapes)) == NUMBER:
         return ZERO
-    return t.substitute(t.matrix_call("zeros", shape.rows.tree, shape.columns.tree), {node.var: node.lo})
+    return t.matrix_call("zeros", shape.rows.tree, shape.columns.tree)
 
 
 def _with_laws(core: t.Node, space: Space) -> t.Node:
@@ -290,7 +290,10 @@ def _binder(node: t.Binder, shapes: Shapes) -> Shape:
         _number(part, shapes, "a range is given by numbers")
     inside = shapes_inside(node, shapes)
     if isinstance(node, t.Sum | t.Integral | t.Limit) or getattr(node, "operator", "") == "Integral":
-        return shape_of(node.body, inside)
+        shape = shape_of(node.body, inside)
+        if node.var in t.free_names(t.Items(tuple(size.tree for size in shape))):
+            raise misfit(f"a shape cannot change with '{node.var}'", (node.body, shape))
+        return shape
     _number(node.body, inside, f"the body of {getattr(node, 'operator', type(node).__name__)} must be a number")
     if isinstance(node, t.Optimiser) and not node.is_number:
         return Shape(reduce(add, (inside.get(name, NUMBER).rows for name in node.variables)), ONE)

@@ -10,7 +10,7 @@ from flint import fmpq
 
 from verify.language import tree as t
 from verify.language.errors import MAX_MATRIX_SIZE
-from verify.language.rational import RELATIONS
+from verify.language.rational import RELATIONS, exact_truth
 from verify.language.shapes import ZERO as ZERO_BLOCK
 from verify.language.unroll import MOST_MEMBERS, UNDEFINED, connected
 from verify.matrices import explicit, ratios
@@ -52,7 +52,8 @@ class Lowering:
             case t.All():
                 return connected([inside.statement(node.body) for inside in self._each(node)], either=False)
             case t.Eventually():
-                return t.map_scopes(node, self.tree, self._binding(node.var).statement(node.body), node.var)
+                inside, names = self._inside(node)
+                return t.map_scopes(node, self.tree, inside.statement(node.body), *names)
         raise CannotLower(f"matrices cannot stand in {type(node).__name__}")
 
     def tree(self, node: t.Node) -> t.Node:
@@ -81,6 +82,8 @@ class Lowering:
 
     def entry_links(self, left: t.Node, op: str, right: t.Node) -> tuple[list[tuple[Scalar, str, Scalar]], bool]:
         first, second = explicit.entries(self.matrix(left)), explicit.entries(self.matrix(right))
+        if op not in ("==", "!=") and len(first) + len(second) > 2:
+            raise CannotLower(f"'{op}' compares only numbers")
         first = first * len(second) if left == ZERO_BLOCK else first
         second = second * len(first) if right == ZERO_BLOCK else second
         return [(a, op, b) for a, b in zip(first, second, strict=True)], op == "!="
@@ -100,8 +103,20 @@ class Lowering:
         names = t.free_names(node) & self.values.keys()
         return t.substitute(node, {name: self.numbers.tree(self.values[name][0][0]) for name in names})
 
-    def _binding(self, name: str) -> "Lowering":
-        return self.having({name: [[self.numbers.atom(t.Var(name))]]})
+    def _inside(self, node: t.Binder) -> tuple[Self, list[str]]:
+        """With an atom for each variable; and their names, which capture no atom that a value already has."""
+        numbers, names = self.numbers, list[str]()
+        entries = (entry for value in self.values.values() for entry in explicit.entries(value))
+        held = set().union(*(t.free_names(numbers.trees[atom]) for one in entries for atom in ratios.atoms_in(one)))
+        for name in node.variables:
+            names.append(self._fresh(name, node, *names) if name in held else name)
+        atoms = ([[numbers.atom(t.Var(name))]] for name in names)
+        return self.having(dict(zip(node.variables, atoms, strict=True))), names
+
+    def _fresh(self, stem: str, node: t.Node, *others: str) -> str:
+        """A name that no value, no atom so far and no part of the tree has."""
+        used = (*map(t.free_names, (node, *self.numbers.trees)), t.bound_within(node))
+        return t.fresh_name(stem, {*self.values, *others}.union(*used))
 
     def number(self, node: t.Node) -> Scalar:
         if explicit.shape(value := self.matrix(node)) != (1, 1):
@@ -114,6 +129,8 @@ class Lowering:
         return value
 
     def _index(self, node: t.Node) -> int:
+        if isinstance(node, t.Piecewise):
+            return self._index(self._branch(node))
         if type(value := self.number(node)) is fmpq and value.q != 1:
             raise NoValue
         return self.whole(node)
@@ -153,7 +170,7 @@ class Lowering:
             case t.Derivative():
                 return self._derivative(node)
             case t.Piecewise():
-                return self._piecewise(node)
+                return self.matrix(self._branch(node))
             case t.Sum() | t.Product() if self._is_short(node):
                 terms = [inside.finite(node.body) for inside in self._each(node)]
                 return self._arithmetic("+" if isinstance(node, t.Sum) else "*", terms)
@@ -297,12 +314,12 @@ class Lowering:
             for i in range(next((len(block) for block in row if block), 1))
         ]
 
-    def _piecewise(self, node: t.Piecewise) -> Matrix:
+    def _branch(self, node: t.Piecewise) -> t.Node:
         for value, condition in zip(node.values, node.conditions, strict=True):
-            if not isinstance(holds := self.statement(condition), t.Truth):
+            if (holds := exact_truth(self.statement(condition), {})) is None:
                 raise CannotLower("a condition of Piecewise beside matrices is not rational")
-            if holds.value:
-                return self.matrix(value)
+            if holds:
+                return value
         raise NoValue
 
     def _is_short(self, node: t.Ranged) -> bool:
@@ -316,9 +333,9 @@ class Lowering:
         return [self.having({node.var: [[fmpq(index)]]}) for index in range(lo, hi + 1)]
 
     def entry_by_entry(self, node: t.Binder) -> Matrix:
-        inside = reduce(Lowering._binding, node.variables, self)
+        inside, names = self._inside(node)
         if not isinstance(node, t.Integral | t.Limit):
-            self.numbers.discrete |= dict.fromkeys(node.variables)
+            self.numbers.discrete |= dict.fromkeys(names)
         try:
             with self.numbers.guarded() as guards:
                 body = inside.matrix(node.body)
@@ -330,7 +347,7 @@ class Lowering:
 
         def bound(i: int, j: int) -> Scalar:
             inner = self.numbers.with_guards(body[i][j], guards)
-            return self.numbers.opaque(t.map_scopes(node, outer, inner, *node.variables))
+            return self.numbers.opaque(t.map_scopes(node, outer, inner, *names))
 
         return explicit.filled(*explicit.shape(body), bound)
 
@@ -338,7 +355,7 @@ class Lowering:
         if not isinstance(node.by, t.Var):
             raise CannotLower("a derivative beside matrices is taken by a member of a family")
         numbers, name, point = self.numbers, node.by.name, self.matrix(node.by)
-        step = t.fresh_name("h", {*self.values, *t.free_names(node)} | _names_in(numbers, node))
+        step = self._fresh("h", node)
 
         numbers.typical_values[step] = ZERO
 
@@ -366,8 +383,3 @@ class Lowering:
         if explicit.shape(point) == (1, 1):
             return along(0, 0)
         return explicit.filled(*explicit.shape(point), lambda i, j: along(i, j)[0][0])
-
-
-def _names_in(numbers: Numbers, node: t.Node) -> set[str]:
-    """Those of the atoms so far, and those that the tree binds."""
-    return set().union(*map(t.free_names, numbers.trees), t.bound_within(node))

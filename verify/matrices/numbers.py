@@ -120,6 +120,8 @@ class Numbers(Atoms):
         return value
 
     def infinity(self, sign: int) -> Ratio:
+        if not sign:
+            raise CannotLower("an infinite value has no sign")
         return self.atom(_INFINITE[sign < 0])
 
     def infinite_sign(self, value: Scalar) -> int:

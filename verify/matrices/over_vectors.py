@@ -81,6 +81,12 @@ def _by_radius(inside: Lowering, landscape: Landscape, node: t.OverVectors) -> M
     numbers, size = inside.numbers, len(landscape.names)
     radius = t.fresh_name("r", set(inside.values).union(t.free_names(node), t.bound_within(node)))
     forms: list[Matrix] = []
+    held: dict[str, Matrix] = {}
+
+    def standing_for(value: ratios.Scalar) -> t.Node:
+        """Its own tree would be lowered again, and its atoms be taken for the symbols whose values they are."""
+        held[name := f"{radius}#{len(held)}"] = [[value]]
+        return t.Var(name)
 
     def radial(part: t.Node) -> t.Node:
         if node.var not in t.free_names(part):
@@ -90,8 +96,8 @@ def _by_radius(inside: Lowering, landscape: Landscape, node: t.OverVectors) -> M
             if explicit.shape(value) == (1, 1) and not guards:
                 factor, form, least = landscape.about_centre(value[0][0])
                 forms.append(form)
-                square = t.Call("*", (numbers.tree(factor), t.Call("^", (t.Var(radius), t.number(2)))))
-                return t.Call("+", (square, numbers.tree(least)))
+                square = t.Call("*", (standing_for(factor), t.Call("^", (t.Var(radius), t.number(2)))))
+                return t.Call("+", (square, standing_for(least)))
         if isinstance(part, t.MatrixCall) and part.name == "norm":
             flat = t.matrix_call("vec", *part.args)
             return t.Call("sqrt", (radial(t.Call("*", (t.matrix_call("transpose", flat), flat))),))
@@ -104,4 +110,4 @@ def _by_radius(inside: Lowering, landscape: Landscape, node: t.OverVectors) -> M
     determinant = explicit.determinant([row[:-1] for row in forms[0][:-1]])
     root = numbers.call("sqrt", numbers.atom(t.Const("pi")) ** size / determinant, defined=True)
     area = 2 * root / numbers.call("gamma", ratios.ONE * size / 2, defined=True)
-    return explicit.scaled(inside.matrix(t.Integral(shell, radius, t.number(0), t.INFINITY)), area)
+    return explicit.scaled(inside.having(held).matrix(t.Integral(shell, radius, t.number(0), t.INFINITY)), area)

@@ -56,7 +56,8 @@ class Landscape:
         form = self.bordered(value)
         if factor := form[0][0]:
             least, unique = self.least(form := explicit.scaled(form, ONE / factor))
-            if unique:
+            is_whole = all(ratios.denominator(entry) == ONE for entry in explicit.entries(form))
+            if unique and (is_whole or self.numbers.sign(factor)):  # where the factor is 0, there may be no centre
                 form[-1][-1] -= least
                 return factor, form, factor * least
         raise CannotLower("a quadratic form is not definite")

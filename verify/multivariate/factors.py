@@ -92,7 +92,9 @@ class Gaussian(Factor):
                 pairs = zip(waves, powers[count:], strict=True)
                 tilted = self._tilted(sum((self.numbers.calls[atom][1][0] * k for atom, k in pairs), ZERO))
                 if tilted is None and len(terms) == 1 and not any(powers[:count]):
-                    raise Diverges(self.numbers.sign(coefficient))
+                    if sign := self.numbers.sign(coefficient):
+                        raise Diverges(sign)
+                    continue  # a 0 that is not rational, such as log(1)
                 if tilted is None:
                     raise CannotLower("a mean may diverge")
                 law, mass = tilted

@@ -64,14 +64,18 @@ class RandomLowering(Lowering):
             # A value that is tried has no chance, and speaks for those around it only by continuity.
             parts = (node, *map(self.model.law, self.model.behind(node)))
             self.doubted |= {"undefined"} if all(_is_continuous(part, smooth) for part in parts) else _ANY_FAILURE
-        if not given:
+        if not (given and isinstance(node, t.Distributed)):
             try:
                 return self._consequences(node, {})
             except NoValue:
                 return NO_TRUTH
+        # No observation tells whether a value is possible for a symbol that is given only inside an expression.
+        unseen = given.intersection(t.free_names(node.law)) - set(map(str, conditions))
         found, reasons = [], []
         for values in one_at_a_time({name: self._points(name) for name in sorted(given)}):
             try:
+                if unseen and self._log_evidence([(t.Var(name), value) for name, value in values.items()]) is None:
+                    raise CannotLower("a condition has density 0")
                 found.append(self._consequences(node, values))
             except NoValue:
                 reasons.append("a law is undefined at one value of a condition, which may have no chance")
@@ -181,7 +185,7 @@ class RandomLowering(Lowering):
         rest = [(part, value) for part, value in seen if not isinstance(part, t.Var)]
         if len(known) + len(rest) < len(seen) or not known.keys() <= self.model.variables.keys():
             raise CannotLower("an observation has no density")
-        known = {name: value * (self._rows(name) if value == [[ZERO]] else 1) for name, value in known.items()}
+        known = {name: self._zero(name) if value == [[ZERO]] else value for name, value in known.items()}
         while True:
             try:
                 with self.numbers.guarded() as guards:
@@ -202,6 +206,10 @@ class RandomLowering(Lowering):
             if joint.may_lack_mean:
                 self.weakened += parts
             return found
+
+    def _zero(self, name: str) -> Matrix:
+        rows, is_square = self._rows(name), self._law_names(t.Var(name)) <= {"Wishart", "InverseWishart"}
+        return explicit.filled(rows, rows if is_square else 1, lambda *_: ZERO)
 
     def _rows(self, name: str) -> int:
         domain, law = self.model.variables[name].matrix, self.model.law(name)

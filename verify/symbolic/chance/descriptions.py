@@ -14,7 +14,7 @@ from verify.symbolic.algebra.logarithms import logarithm
 from verify.symbolic.algebra.normal import is_zero, simplified
 from verify.symbolic.algebra.roots import proposed_roots
 from verify.symbolic.chance.draws import Draw
-from verify.symbolic.chance.laws import Curve, Image, Named, Piece, holding, names_in, tree_of
+from verify.symbolic.chance.laws import Curve, Image, Named, Piece, holding, tree_of
 from verify.symbolic.chance.pieces import is_positive
 from verify.symbolic.chance.posing import Posed
 from verify.symbolic.chance.reading import read_law
@@ -112,7 +112,7 @@ def _log_density(image: Image, x: ex.Expr, inside: Context) -> ex.Expr:
     curve = image.curve(inside)
     if len(curve.pieces) != 1:
         raise Stuck("a density in several pieces")
-    body = evaluate(tree_of(curve.pieces[0].at(x)), names_in(inside), inside) * curve.scale
+    body = evaluate(tree_of(curve.pieces[0].at(x)), inside.names, inside) * curve.scale
     if not inside.knows(gt(body)) and not inside.knows(gt(body := simplified(body, inside))):
         raise Stuck("a density is not shown to be positive")
     return logarithm(body, inside)

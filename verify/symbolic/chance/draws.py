@@ -14,7 +14,7 @@ from verify.language.domains import Domain
 from verify.probability.lowering import Lowering
 from verify.probability.model import CannotLower, Model
 from verify.symbolic import expressions as ex
-from verify.symbolic.chance.laws import Curve, Image, Law, Named, Substitution, holding, names_in, tree_of
+from verify.symbolic.chance.laws import Curve, Image, Law, Named, Substitution, holding, tree_of
 from verify.symbolic.chance.pieces import is_positive
 from verify.symbolic.core import registry
 from verify.symbolic.core.context import Context, Family
@@ -198,7 +198,7 @@ class Draw:
         tree = self.lowered(node)
         with self.context.trace.afresh():
             try:
-                return evaluate(tree, names_in(self.context), self.context)
+                return evaluate(tree, self.context.names, self.context)
             except Undefined as error:  # perhaps only at an outcome that has no chance
                 raise (error if all(map(self._has_every_mass, self.variables)) else Stuck(error)) from None
 

@@ -34,11 +34,6 @@ def tree_of(expr: ex.Expr) -> t.Node:
         raise Stuck(error) from None
 
 
-def names_in(context: Context) -> dict[str, ex.Expr]:
-    """The environment in which `tree_of` an expression has that value."""
-    return {symbol.name: symbol for symbol in context.symbols}
-
-
 def tidied(expr: ex.Expr, context: Context) -> ex.Expr:
     return min(expr, simplified(expr, context), key=ex.count_ops)
 

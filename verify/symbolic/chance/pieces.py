@@ -5,7 +5,7 @@ from verify.symbolic import expressions as ex
 from verify.symbolic.algebra import calls
 from verify.symbolic.algebra.closed_forms import integrate, value_of
 from verify.symbolic.algebra.normal import is_zero, simplified
-from verify.symbolic.chance.laws import Piece, holding, names_in
+from verify.symbolic.chance.laws import Piece, holding
 from verify.symbolic.core.context import Context
 from verify.symbolic.core.definedness import is_defined
 from verify.symbolic.core.derivation import Split, Stuck, Undefined
@@ -40,7 +40,7 @@ def pieces_of(
 ) -> tuple[Piece, ...]:
     """Of a tree in the context's own symbols that is never negative."""
     try:
-        found = all_pieces(body, name, ends, discrete, names_in(context), context)
+        found = all_pieces(body, name, ends, discrete, context.names, context)
     except Undefined as error:  # perhaps only where another factor is 0
         raise Stuck(error) from None
     return tuple(piece for piece in found if piece.body != 0)

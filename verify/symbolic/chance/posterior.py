@@ -15,7 +15,7 @@ from verify.symbolic import expressions as ex
 from verify.symbolic.algebra.normal import is_zero
 from verify.symbolic.algebra.totals import Indices
 from verify.symbolic.chance.draws import INDEX, Draw, Variable
-from verify.symbolic.chance.laws import Curve, Image, names_in, tree_of
+from verify.symbolic.chance.laws import Curve, Image, tree_of
 from verify.symbolic.chance.pieces import is_positive, pieces_of, total_of
 from verify.symbolic.chance.recognition import in_words, recognised
 from verify.symbolic.chance.reduction import EXACT_RULES, NullCondition, is_sure, reduced
@@ -153,7 +153,7 @@ def _likelihood(draw: Draw, family: Variable, data: ex.Expr) -> t.Node:
             guards.append(t.compare(extreme, op[0], tree_of(end)))
     term = replace(row, context=each).weight(t.compare(tree_of(row.value), "==", tree_of(ex.Member(data, i))))
     try:
-        value = finite(evaluate(term, names_in(each), each))
+        value = finite(evaluate(term, each.names, each))
     except Undefined as error:
         raise Stuck(error) from None
     if value == 0:
@@ -190,7 +190,7 @@ def _eliminated(draw: Draw, factors: list[t.Node]) -> Posterior:
             context.trace.remark(integrated_out=variable.symbol, leaving=total)
         else:
             evidence = total
-    steady = evaluate(times(*factors), names_in(context), context)
+    steady = evaluate(times(*factors), context.names, context)
     if is_infinite(steady):
         raise Stuck("an observation at a pole of its density")
     if not context.decide(gt(steady)):

@@ -10,7 +10,7 @@ from verify.probability import definitions as d
 from verify.symbolic import expressions as ex
 from verify.symbolic.algebra.normal import is_zero, simplified
 from verify.symbolic.chance.draws import Draw, by_rules
-from verify.symbolic.chance.laws import Curve, Image, Piece, holding, names_in, tree_of
+from verify.symbolic.chance.laws import Curve, Image, Piece, holding, tree_of
 from verify.symbolic.chance.pieces import all_pieces, pieces_of
 from verify.symbolic.chance.recognition import in_words, recognised
 from verify.symbolic.core.context import Context
@@ -125,7 +125,7 @@ def _reach(draw: Draw) -> tuple[ex.Expr, ex.Expr]:
 def slopes_of(cdf: t.Node, name: str, ends: tuple[ex.Expr, ex.Expr], context: Context) -> tuple[Piece, ...]:
     """The density that goes with a distribution function, if that is shown to have no jump."""
     try:
-        parts = all_pieces(cdf, name, ends, False, names_in(context), context)
+        parts = all_pieces(cdf, name, ends, False, context.names, context)
     except Undefined as error:
         raise Stuck(error) from None
     pieces, level = [], ex.S.Zero

@@ -12,7 +12,7 @@ from verify.symbolic import expressions as ex
 from verify.symbolic.algebra.normal import is_zero
 from verify.symbolic.chance.draws import INDEX, Draw, Variable
 from verify.symbolic.chance.extremes import swapped, with_sums_parted
-from verify.symbolic.chance.laws import Curve, Image, Named, holding, names_in, tidied, tree_of
+from verify.symbolic.chance.laws import Curve, Image, Named, holding, tidied, tree_of
 from verify.symbolic.chance.pieces import pieces_of
 from verify.symbolic.chance.reading import Reader
 from verify.symbolic.chance.reduction import law_of, named_if_possible, slopes_of
@@ -270,7 +270,7 @@ def _law_of_row(row: t.Node, reader: Reader) -> Image:
             own = {name: t.Var(x.name) for name, x in reader.names.items() if x in reader.draw.symbols}
             draw = reader.draw
             chance = evaluate(
-                draw.lowered(d.chance(t.substitute(event, own))), reader.names | names_in(draw.context), draw.context
+                draw.lowered(d.chance(t.substitute(event, own))), reader.names | draw.context.names, draw.context
             )
             return Image(Named.of("Bernoulli", tidied(chance, draw.context)))
     value = reader.value(row)

@@ -65,6 +65,16 @@ class Context:
         return self.parameters | {variable.symbol for variable in self.bound}
 
     @cached_property
+    def letters(self) -> dict[ex.Symbol, ex.Matrix]:
+        """The matrix for which each of those symbols stands that is no number."""
+        return {symbol: letter.matrix for symbol, letter in ex.named_matrices(*self.matrices).items()}
+
+    @property
+    def names(self) -> dict[str, Any]:
+        """The environment of a tree that is written in its own symbols."""
+        return {symbol.name: self.letters.get(symbol, symbol) for symbol in self.symbols}
+
+    @cached_property
     def memo(self) -> dict:
         """Answers that hold for this context alone, under keys of the caller's choice."""
         return {}

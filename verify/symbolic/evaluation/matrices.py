@@ -43,17 +43,11 @@ def indexes_entries(node: t.Binder) -> bool:
     return any(node.var in t.free_names(t.Items(entry.args[1:])) for entry in entries)
 
 
-def names_in(context: Context) -> Environment:
-    """For a tree that is written in the context's own symbols."""
-    matrices = {symbol.name: letter.matrix for symbol, letter in ex.named_matrices(*context.matrices).items()}
-    return {symbol.name: symbol for symbol in context.symbols} | matrices
-
-
 def as_a_step(rule: str, node: t.Node, work: Callable[[], Any], names: Environment, context: Context) -> Any:
     """An operator's value, recorded with the work below it, if its names stand for symbols of the context."""
     with context.trace.aside() as below:
         value = work()
-    own = names_in(context)
+    own = context.names
     if all(names[name] == own.get(name) for name in t.free_names(node)):
         context.trace.record(replace(below, rule=rule, before=node, context=context, after=value))
     else:

@@ -13,7 +13,7 @@ from verify.symbolic.core.context import Context
 from verify.symbolic.core.definedness import require_defined
 from verify.symbolic.core.derivation import Split, Stuck, Undefined
 from verify.symbolic.core.relations import finite, relate
-from verify.symbolic.evaluation.matrices import as_a_step, names_in
+from verify.symbolic.evaluation.matrices import as_a_step
 from verify.symbolic.evaluation.values import Environment, evaluate, evaluates, value_of
 from verify.symbolic.facts import is_infinite, matrix_is
 from verify.symbolic.matrices import operations
@@ -107,7 +107,7 @@ def _radial_integral(body: Any, vector: ex.Matrix, context: Context) -> ex.Expr:
     if {1, -1} <= inside.signs(profile):
         raise Stuck("the integral may converge only in some orders")
     integrand = expand(ex.to_tree(profile * r ** (half - 1)))
-    radial = evaluate(t.Integral(integrand, r.name, t.number(0), t.INFINITY), names_in(context), context)
+    radial = evaluate(t.Integral(integrand, r.name, t.number(0), t.INFINITY), context.names, context)
     if is_infinite(radial):
         return radial
     return radial * ex.pi**half / ex.gamma(half) / ex.sqrt(determinant(curvature, context))

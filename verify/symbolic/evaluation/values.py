@@ -58,6 +58,8 @@ def value_of(node: t.Node, names: Environment, context: Context) -> Any:
         case t.Const(name):
             return ex.CONSTANTS[name]
         case t.Var(name):
+            if context.matrices and names[name] in context.letters:
+                raise Stuck(f"the matrix {name} would be read as a number")
             return names[name].value if isinstance(names[name], ex.Matrix) else names[name]
         case t.Call("hyper", (t.Items(upper), t.Items(lower), argument)):
             rows = (upper, lower, [argument])

@@ -156,7 +156,7 @@ def in_the_other_order(problem: ex.Expr, context: Context) -> ex.Expr | None:
     """Two integrals or sums of a function of one sign, over a rectangle or a triangle, may be taken in either order."""
     if not isinstance(problem, ex.Integral | ex.Sum):
         return None
-    node, names = expand(ex.to_tree(problem)), {x.name: x for x in context.symbols}
+    node, names = expand(ex.to_tree(problem)), context.names
     swapped = _swapped(node)
     _Nest.of(node, names, context).require_one_sign()
     context.memo["swapping", swapped] = True

@@ -15,7 +15,6 @@ from verify.symbolic import expressions as ex
 from verify.symbolic.core.context import Context
 from verify.symbolic.core.derivation import Stuck, Undefined
 from verify.symbolic.core.relations import finite
-from verify.symbolic.evaluation.matrices import names_in
 from verify.symbolic.evaluation.values import evaluate
 from verify.symbolic.evaluation.vectors.known_laws import NORMAL, Known, continuous
 from verify.symbolic.evaluation.vectors.means import mean_of
@@ -36,7 +35,7 @@ def integral_against(body: ex.Expr, x: ex.Symbol, law: Known, context: Context, 
     density, lo, hi = (t.substitute(part, values) for part in parsed_list(f"{record.density}, {record.support}"))
     lo = lo if start is None else expand(ex.to_tree(start))
     integrand = t.Call("*", (expand(ex.to_tree(body.xreplace({x: law.factor * x}))), density))
-    return finite(evaluate(t.Integral(integrand, x.name, lo, hi), names_in(context), context))
+    return finite(evaluate(t.Integral(integrand, x.name, lo, hi), context.names, context))
 
 
 class _Line:

@@ -213,7 +213,7 @@ def _simpler_bodies(body: ex.Expr, t: ex.Symbol, over: Representation, context: 
 
 def _closed_form(problem: ex.Expr, context: Context) -> ex.Expr | None:
     try:
-        total = evaluate(ex.to_tree(problem), {x.name: x for x in context.symbols}, context)
+        total = evaluate(ex.to_tree(problem), context.names, context)
     except (Split, Stuck, Undefined):
         return None
     return None if is_infinite(total) or total.has(ex.Integral, ex.Sum) else total

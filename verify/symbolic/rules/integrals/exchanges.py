@@ -78,7 +78,7 @@ def _by_derivative(f: Integrand, family: ex.Expr, s: ex.Symbol, start: ex.Expr, 
     double = ex.Integral(kernel.expr, (within.x, *within.ends), (across.x, lo, hi))
     node = expand(ex.to_tree(double))
     assert isinstance(node, t.Integral)
-    rise = integral_over(node, {y.name: y for y in context.symbols}, across)
+    rise = integral_over(node, context.names, across)
     if is_infinite(rise) or rise.has(ex.Accumulation, ex.appellf1):
         raise Stuck("the derivative's integral has no closed form")
     context.note_step("integral of the derivative", "DLMF 1.5(iv)", double, rise)
