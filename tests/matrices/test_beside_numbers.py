@@ -90,3 +90,8 @@ def test_the_symbol_of_a_matrix_is_never_evaluated_as_a_number():
 
 def test_a_limit_captures_nothing_in_an_observed_value():
     assert verdict("Limit(E(Limit(g[1]*c, c, 2) | g == c*ones(n)) + E(moved[1]), c, 1) == 3") == "proved"
+
+
+def test_a_table_still_works_out_a_piecewise_that_turns_on_a_bound_variable():
+    claim = Notation({"X": "random"}).claim("c", "E(Integral(Piecewise((X, u < 1), (0, True)), (u, 0, 2))) == 2*E(X)")
+    assert judge(claim, Settings(derive=False)).verdict == "refuted"

@@ -170,7 +170,7 @@ class Lowering:
             case t.Derivative():
                 return self._derivative(node)
             case t.Piecewise():
-                return self.matrix(self._branch(node))
+                return self._piecewise(node)
             case t.Sum() | t.Product() if self._is_short(node):
                 terms = [inside.finite(node.body) for inside in self._each(node)]
                 return self._arithmetic("+" if isinstance(node, t.Sum) else "*", terms)
@@ -313,6 +313,9 @@ class Lowering:
             for row in grid
             for i in range(next((len(block) for block in row if block), 1))
         ]
+
+    def _piecewise(self, node: t.Piecewise) -> Matrix:
+        return self.matrix(self._branch(node))
 
     def _branch(self, node: t.Piecewise) -> t.Node:
         for value, condition in zip(node.values, node.conditions, strict=True):
