@@ -93,5 +93,6 @@ def test_a_limit_captures_nothing_in_an_observed_value():
 
 
 def test_a_table_still_works_out_a_piecewise_that_turns_on_a_bound_variable():
-    claim = Notation({"X": "random"}).claim("c", "E(Integral(Piecewise((X, u < 1), (0, True)), (u, 0, 2))) == 2*E(X)")
+    statement = "E(Integral(Piecewise((X[1], u < 1), (0, True)), (u, 0, 2))) == 2*E(X[1])"
+    claim = Notation({"X": "random vector(2)"}).claim("c", statement)
     assert judge(claim, Settings(derive=False)).verdict == "refuted"
