@@ -15,7 +15,7 @@ from typing import Any
 from flint import arb, ctx
 
 from verify.functions import PRIMITIVES
-from verify.functions.scalars import ZERO, Imprecise, Infinite, NoValue, Scalar, Unknown, magnitude
+from verify.functions.scalars import ZERO, Imprecise, Infinite, NoValue, Scalar, Unknown, magnitude, precision
 from verify.language import tree as t
 from verify.numeric.compiler import Algebra
 from verify.numeric.germ_algebra import GERMS
@@ -180,6 +180,7 @@ class View:
         self.body, self.env, self.anchor, self.rigorous = body, env, anchor, rigorous
         self.run: Run = env[RUN]
         self.scopes: dict[int, tuple[_Scope, Scalar]] = {}
+        self.least_precision = ctx.prec  # of the constants, even where the values need less
 
     def _bind(self) -> tuple[_Scope, Scalar]:
         scope = _Scope(self.env)
@@ -205,8 +206,11 @@ class View:
         return scope, origin
 
     def _scope(self, offset: Any) -> _Scope:
-        bound = self.scopes.get(ctx.prec)
-        scope, origin = bound or self.scopes.setdefault(ctx.prec, self._bind())
+        if (bound := self.scopes.get(ctx.prec)) is None:
+            with precision(bits := max(ctx.prec, self.least_precision)):
+                bound = self.scopes.get(bits) or self.scopes.setdefault(bits, self._bind())
+            self.scopes[ctx.prec] = bound
+        scope, origin = bound
         scope[self.body.offset] = offset
         scope[self.body.var] = offset if origin is ZERO else origin + offset
         return scope

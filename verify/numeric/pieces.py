@@ -8,6 +8,7 @@ from verify.functions.scalars import (
     ONE,
     ZERO,
     Infinite,
+    NoValue,
     Scalar,
     Undefined,
     Unknown,
@@ -22,6 +23,10 @@ from verify.numeric.landmarks import Landmark
 from verify.numeric.run import RUN, Env, Run
 
 _FARTHEST_NESTED = 1500  # in u: inner integrals need precision in proportion
+_SPARE_BITS = 14  # past an integral's own accuracy, so that its rules' gaps are not rounding
+_ROUNDING_BITS = 24
+_WORTH_SAVING = 40  # bits
+_COST_OF_A_MISS = 4  # in what a value at the lower precision saves
 
 
 class Diverges(Exception):
@@ -78,6 +83,7 @@ class Chart:
     run: Run
     arms: tuple[Arm, ...] = ()  # for negative and positive u
     centres: tuple[arb, ...] = (arb(0),)  # where a survey starts
+    _lean_credit = 3 * _COST_OF_A_MISS  # once it is spent, every value is taken at the working precision
 
     def raw(self, u: arb) -> Scalar:
         raise NotImplementedError
@@ -88,11 +94,28 @@ class Chart:
 
     def value(self, u: arb, bits: int, tolerance: Scalar = ZERO) -> arb:
         if not self.body.nested:
-            return self._value(u, bits, tolerance)
+            y = self._lean_value(u, max(bits, self.run.bits) + _SPARE_BITS)
+            return self._value(u, bits, tolerance) if y is None else y
         if not abs(u) < _FARTHEST_NESTED:
             raise Unknown
         with demanding(self.run, bits + 2, self.run.scale + int(1.5 * abs(float(u)))):
             return self._value(u, bits, tolerance)
+
+    def _lean_value(self, u: arb, bits: int) -> arb | None:
+        """The working precision allows for the problem's longest number, though few integrands lose so many bits."""
+        outer = ctx.prec
+        if outer < bits + _ROUNDING_BITS + _WORTH_SAVING or self._lean_credit <= 0:
+            return None
+        ctx.prec = bits + _ROUNDING_BITS
+        try:
+            y = self.raw(u)
+        except NoValue:
+            y = None
+        finally:
+            ctx.prec = outer
+        accurate = type(y) is arb and y.rel_accuracy_bits() >= bits
+        self._lean_credit += 1 if accurate else -_COST_OF_A_MISS
+        return y if accurate else None
 
     def _value(self, u: arb, bits: int, tolerance: Scalar) -> arb:
         """The integrand may be undefined or infinite at isolated points, so one such value is stepped over."""
