@@ -14,6 +14,8 @@ from verify.functions.scalars import Infinite, Scalar, Unknown, ball, power_of_t
 from verify.numeric.run import Run
 
 _MOST_STEPS = 2500  # enough to close in on a few kinks at 100 digits
+_REVIEWS = (24, 48, 96, 192)  # the steps at which an estimate may be given up
+_FAR_SHORT = 64  # bits; the first look at an inequality asks for fewer, and so gets all the effort
 _DIVERGENT_BITS = 8  # beside an infinite span, the others need only be shown finite
 
 
@@ -48,6 +50,7 @@ class _Bisection:
         self.fixed: list[Scalar] = []  # of the spans that cannot be known better
         self.infinite: list[Infinite] = []
         self.best: Scalar | None = None  # the tightest total so far: halving can make a bound looser
+        self.reviewed: Scalar | None = None  # that total at the last review
         self.tolerance = arb(0)  # for each span
 
     def enclose(self, spans: Sequence[Span]) -> list[tuple[Span, Scalar | None]]:
@@ -79,6 +82,13 @@ class _Bisection:
             self.best = total
         return bool(self.infinite or -sum(entry[0] for entry in self.known) <= allowed)
 
+    def is_hopeless(self) -> bool:
+        """Whether doubling the steps gained so little that all the effort would add but a few bits to a loose bound."""
+        earlier, self.reviewed = self.reviewed, self.best
+        if type(earlier) is not arb or type(self.best) is not arb:
+            return False
+        return 4 * self.best.rad() > earlier.rad() and max(self.best.rel_accuracy_bits(), 0) + _FAR_SHORT < self.bits
+
     def step(self) -> None:
         """A span stays until its halves are enclosed, so that none is missing from the total if that raises."""
         if self.unknown:
@@ -104,6 +114,8 @@ def enclose(spans: Sequence[Span], run: Run, effort: float | None = None) -> Sca
         for step in range(_MOST_STEPS):
             # Taking stock is a pass over all the spans.
             if (step < 100 or step % 8 == 0 or not state.known) and state.take_stock() or run.work < reserve:
+                break
+            if step in _REVIEWS and not run.rigorous and state.is_hopeless():
                 break
             state.step()
     state.take_stock()
