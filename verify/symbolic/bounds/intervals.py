@@ -49,22 +49,23 @@ def around(ball: arb) -> Span:
 
 
 def add(x: Span, y: Span) -> Span:
-    return Span(around(x.lo + y.lo).lo, around(x.hi + y.hi).hi)
+    lo, hi = x.lo + y.lo, x.hi + y.hi
+    return Span(lo.lower() if lo.is_finite() else -OO, hi.upper() if hi.is_finite() else OO)
 
 
-def _corner(a: arb, b: arb) -> Span:
+def _corner(a: arb, b: arb) -> tuple[arb, arb]:
+    if (product := a * b).is_finite():
+        return product.lower(), product.upper()
     if a.is_zero() or b.is_zero():
-        return Span(ZERO, ZERO)
-    if a.is_finite() and b.is_finite():
-        return around(a * b)
-    return Span(OO, OO) if (a > 0) == (b > 0) else Span(-OO, -OO)
+        return ZERO, ZERO
+    return (OO, OO) if (a > 0) == (b > 0) else (-OO, -OO)
 
 
 def multiply(x: Span, y: Span) -> Span:
     if x.lo >= 0 and y.lo >= 0:
-        return Span(_corner(x.lo, y.lo).lo, _corner(x.hi, y.hi).hi)
-    corners = [_corner(a, b) for a in x for b in y]
-    return Span(min(corner.lo for corner in corners), max(corner.hi for corner in corners))
+        return Span(_corner(x.lo, y.lo)[0], _corner(x.hi, y.hi)[1])
+    lows, highs = zip(*[_corner(a, b) for a in x for b in y], strict=True)
+    return Span(min(lows), max(highs))
 
 
 def _negated(x: Span) -> Span:
@@ -156,6 +157,8 @@ def span(expr: ex.Expr, box: Box) -> Span:
 
 
 def _span(expr: ex.Expr, box: Box) -> Span:
+    if expr.is_Rational:
+        return around(enclose_with(expr, {}))
     if expr.is_Add or expr.is_Mul:
         return reduce(add if expr.is_Add else multiply, [span(part, box) for part in expr.args])
     if expr.is_Pow:

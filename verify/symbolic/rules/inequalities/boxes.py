@@ -71,11 +71,12 @@ def is_positive_on(shapes: Sequence[ex.Expr], ranges: Ranges, context: Context) 
             box, depth = pending.pop()
             if depth > _DEEPEST * len(ranges) or effort_left(context) <= 0:
                 return False
-            if any(span(shape, dict(box)).lo > 0 for shape in shapes) or _is_outside(box, facts):
-                continue
             bounded = all(side.ball.is_finite() for side in box.values())
             ball, slopes = taylor_form(smooth[0], box) if smooth and bounded else (arb.nan(), [])
             if ball > 0 or _is_positive_at_corner(smooth, box, slopes):
+                continue
+            spans = dict(box)  # the shapes have parts in common
+            if any(span(shape, spans).lo > 0 for shape in shapes) or _is_outside(box, facts):
                 continue
             x = _widest(box, slopes, depth)
             point = cut(box[x])
