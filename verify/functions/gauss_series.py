@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import accumulate
 
 from flint import arb, ctx, fmpq
@@ -18,7 +19,8 @@ def _terms_needed(a: float, b: float, c: float, z: float, bits: int) -> int | No
     log_z = math.log(z)
     count = int(bits * _LOG_2 / -log_z) + 2
     while count < _MOST_TERMS:
-        ratio = z * max(1, (a + count) / (c + count)) * max(1, (b + count) / (1 + count))  # bounds every later one
+        # This bounds every later ratio of terms.
+        ratio = z * ((a + count) / (c + count) if a > c else 1) * ((b + count) / (1 + count) if b > 1 else 1)
         if ratio > 0.97:
             count += count // 2 + 1
             continue
@@ -26,7 +28,7 @@ def _terms_needed(a: float, b: float, c: float, z: float, bits: int) -> int | No
         term = math.lgamma(a + count) + math.lgamma(b + count) - math.lgamma(c + count) - math.lgamma(1 + count)
         excess = constant + term + count * log_z - math.log(1 - ratio)
         # From here on each term is at most `ratio` times the one before.
-        return count + max(0, int(excess / -math.log(ratio)) + 1)
+        return count + (int(excess / -math.log(ratio)) + 1 if excess > 0 else 0)
     return None
 
 
@@ -44,12 +46,9 @@ def _descending_products(p: int, q: int, r: int, s: int, count: int) -> Iterable
 
 def positive_gauss_series(a: fmpq, b: fmpq, c: fmpq, z: fmpq) -> arb | None:
     """An enclosure of 2F1(a, b; c; z); None unless all are short and positive, and the series converges fast."""
-    ap, aq, bp, bq, cp, cq, zp, zq = map(int, (a.p, a.q, b.p, b.q, c.p, c.q, z.p, z.q))
-    if (
-        min(ap, bp, cp, zp) <= 0
-        or max(aq, bq, cq, zq) >> _SHORT_BITS
-        or max(ap // aq, bp // bq, cp // cq) >= _LARGEST_PARAMETER
-    ):
+    ap, aq, bp, bq, cp, cq, zp, zq = int(a.p), int(a.q), int(b.p), int(b.q), int(c.p), int(c.q), int(z.p), int(z.q)
+    positive = ap > 0 and bp > 0 and cp > 0 and zp > 0
+    if not positive or (aq | bq | cq | zq) >> _SHORT_BITS or max(ap // aq, bp // bq, cp // cq) >= _LARGEST_PARAMETER:
         return None
     bits = ctx.prec
     count = _terms_needed(ap / aq, bp / bq, cp / cq, zp / zq, bits - 12) if zp < _LARGEST_ARGUMENT * zq else None
@@ -68,4 +67,10 @@ def positive_gauss_series(a: fmpq, b: fmpq, c: fmpq, z: fmpq) -> arb | None:
     # Horner's rule keeps the total at least 1, so each step loses at most 2^-bits of it.
     for top, bottom in zip(above, below, strict=True):
         total = one + total * top // bottom
-    return arb((total, -bits), (total * (2 * count + (1 << 12)), -2 * bits + 1))
+    return _unit(bits, count.bit_length()) * total
+
+
+@lru_cache(maxsize=256)
+def _unit(bits: int, count_bits: int) -> arb:
+    """2^-bits, with the relative error of the steps and of the rest of the series. A ball is slow to build."""
+    return arb((1, -bits), ((2 << count_bits) + (1 << 12), -2 * bits + 1))

@@ -28,6 +28,7 @@ from verify.functions.scalars import (
 
 _NEAR_ONE = fmpq(1, 200)  # nearer than this to 1, a connection formula loses the digits that the short cut has to spare
 _DIRECT_SERIES = fmpq(7, 10)  # up to here Arb sums the series as it stands
+_ROUNDING_BITS = 15  # a larger loss is from a connection formula whose terms cancel
 _LONGEST_POLYNOMIAL = 400  # past this, Arb's own sum is quicker than a loop here
 
 
@@ -72,7 +73,8 @@ def _is_blurred_integer(x: arb) -> bool:
 
 def _ordinary_gauss(a: Scalar, b: Scalar, c: Scalar, z: Scalar) -> arb | None:
     """A short cut for moderate positive parameters, which need none of the care below."""
-    if type(a) is type(b) is type(c) is type(z) is fmpq and (total := positive_gauss_series(a, b, c, z)) is not None:
+    exact = type(a) is type(b) is type(c) is type(z) is fmpq
+    if exact and (total := positive_gauss_series(a, b, c, z)) is not None:
         return total
     if (
         type(z) is Infinite
@@ -84,12 +86,18 @@ def _ordinary_gauss(a: Scalar, b: Scalar, c: Scalar, z: Scalar) -> arb | None:
     if not -2 < z < _DIRECT_SERIES and any(map(_is_blurred_integer, (arb(a) - b, arb(c) - a - b))):
         return None  # a connection formula would have a pole inside the balls, and Arb would turn to its quadrature
     value = acb(z).hypgeom_2f1(a, b, c).real
-    return value if value.rel_accuracy_bits() > ctx.prec // 2 else None
+    lost = ctx.prec - value.rel_accuracy_bits()
+    if exact and _ROUNDING_BITS < lost < ctx.prec // 2:  # or the whole formula would be evaluated again
+        with precision(ctx.prec + lost):
+            return acb(z).hypgeom_2f1(a, b, c).real
+    return value if lost < ctx.prec // 2 else None
 
 
 def hyper(upper: list[Scalar], lower: list[Scalar], z: Scalar) -> Scalar:
     if len(upper) == 2 and len(lower) == 1 and (value := _ordinary_gauss(upper[0], upper[1], lower[0], z)) is not None:
         return value
+    if len(upper) == len(lower) == 1 and type(z) is arb and z != 0 and 0 < upper[0] < 100 and 0 < lower[0] < 100:
+        return _series(upper, lower, z)  # an integrand's usual case, which needs none of the care below
     degree, pole = _degree(upper), _degree(lower)
     if pole is not None and (degree is None or degree > pole):
         raise Unknown if degree is not None or ball(z).contains(0) or any(map(is_pole, upper)) else Undefined
@@ -118,6 +126,10 @@ def hyper(upper: list[Scalar], lower: list[Scalar], z: Scalar) -> Scalar:
             return finite(_gauss(upper[0], upper[1], lower[0], z))
     if shape[0] > shape[1] and degree is None and not abs(z) < fmpq(9, 10):
         raise Unknown
+    return _series(upper, lower, z)
+
+
+def _series(upper: list[Scalar], lower: list[Scalar], z: Scalar) -> arb:
     return finite(as_complex(z).hypgeom(list(map(ball, upper)), list(map(ball, lower))).real)
 
 

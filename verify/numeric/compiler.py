@@ -39,6 +39,23 @@ def is_ratio(node: t.Node) -> bool:
     return isinstance(node, t.Num)
 
 
+def all_of(parts: list[Evaluator]) -> Evaluator:
+    """The list of their values. A comprehension would cost more than a short list's parts do."""
+    match parts:
+        case [f]:
+            return lambda env: [f(env)]
+        case [f, g]:
+            return lambda env: [f(env), g(env)]
+        case [f, g, h]:
+            return lambda env: [f(env), g(env), h(env)]
+    return lambda env: [part(env) for part in parts]
+
+
+def exact_ratio(node: t.Node) -> fmpq | None:
+    value = rational_value(node) if is_ratio(node) else None
+    return None if value is None else fmpq(value.numerator, value.denominator)
+
+
 @dataclass(frozen=True, eq=False)
 class Algebra:
     functions: Mapping[str, Callable[..., Any]]
@@ -50,8 +67,7 @@ class Algebra:
             return evaluator
         if isinstance(node, t.Var):
             return itemgetter(node.name)
-        if is_ratio(node) and (value := rational_value(node)) is not None:
-            number = fmpq(value.numerator, value.denominator)
+        if (number := exact_ratio(node)) is not None:
             return lambda _: number
         if isinstance(node, t.Call):
             return self.call(node.name, node.args)
@@ -60,8 +76,7 @@ class Algebra:
                 constant = _CONSTANTS[name]
                 return lambda _: constant()
             case t.Items(items):
-                parts = list(map(self.compile, items))
-                return lambda env: [part(env) for part in parts]
+                return all_of(list(map(self.compile, items)))
             case t.Piecewise(values, conditions):
                 return partial(
                     _piecewise, list(zip(map(self.condition, conditions), map(self.compile, values), strict=True))
@@ -93,7 +108,8 @@ class Algebra:
                 return lambda env: function(f(env))
             case _, [f, g]:
                 return lambda env: function(f(env), g(env))
-        return lambda env: function(*[part(env) for part in parts])
+        values = all_of(parts)
+        return lambda env: function(*values(env))
 
     def condition(self, node: t.Node) -> Evaluator:
         match node:

@@ -216,7 +216,8 @@ _finished: ContextVar[dict[tuple, tuple[Value, float]] | None] = ContextVar("fin
 @contextmanager
 def sharing_values() -> Iterator[None]:
     """Within the block, a value that reached its accuracy serves again under any effort that covers its cost."""
-    token = _finished.set({})
+    outer = _finished.get()
+    token = _finished.set({} if outer is None else outer)
     try:
         yield
     finally:

@@ -11,7 +11,7 @@ from verify.functions.hypergeometric import HYPER_INTEGRALS
 from verify.functions.scalars import Imprecise, Infinite, Scalar, Undefined, Unknown
 from verify.language import tree as t
 from verify.numeric.calls import compiled, compiled_condition
-from verify.numeric.compiler import Algebra
+from verify.numeric.compiler import Algebra, all_of
 from verify.numeric.run import RUN, Env, Evaluator
 
 
@@ -20,10 +20,10 @@ def _evaluate(
     forms: Mapping[str, str],
     function: Callable[..., Scalar],
     names: list[str],
-    args: list[Evaluator],
+    args: Evaluator,
     env: Env,
 ) -> Scalar:
-    values: list[Any] = [arg(env) for arg in args]
+    values: list[Any] = args(env)
     try:
         value = function(*values)
     except Unknown as error:
@@ -60,4 +60,4 @@ def compile_special(real: Algebra, node: t.Call) -> Evaluator | None:
             return None
     if not forms:
         return None
-    return partial(_evaluate, real, forms, real.functions[node.name], names, list(map(real.compile, node.args)))
+    return partial(_evaluate, real, forms, real.functions[node.name], names, all_of(list(map(real.compile, node.args))))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from operator import truediv
 
 from flint import arb, fmpq
 
@@ -11,7 +12,7 @@ from verify.functions.scalars import Infinite, Scalar, Unknown, difference, sign
 from verify.language import tree as t
 from verify.numeric.calls import SCALAR_FUNCTIONS
 from verify.numeric.climbing import Climber
-from verify.numeric.compiler import Algebra, is_ratio
+from verify.numeric.compiler import Algebra, exact_ratio, is_ratio
 from verify.numeric.derivative import Differentiator
 from verify.numeric.integral import compile_integral
 from verify.numeric.integral_forms import compile_special
@@ -26,6 +27,7 @@ from verify.numeric.supremum import Maximiser
 # On a ball, Arb's method is finite only where the function is real, so no further check is needed.
 _SELF_CHECKING = {record.name: record.method for record in PRIMITIVES if record.method}
 _SELF_CHECKING |= {"expm1": "expm1", "log1p": "log1p"}
+_SHORT_BITS = 10  # exact at any working precision
 
 
 def _stable_form(node: t.Call) -> t.Node | None:
@@ -65,6 +67,17 @@ def _power(f: Evaluator, g: Evaluator) -> Evaluator:
     def evaluate(env: Env) -> Scalar:
         x, y = f(env), g(env)
         return z if type(x) is arb and type(y) is not Infinite and (z := x**y).is_finite() else power(x, y)
+
+    return evaluate
+
+
+def _by_constant(operate: Callable, careful: Callable, f: Evaluator, y: fmpq) -> Evaluator:
+    """A quotient or a power. A ball holds most such constants exactly, and then none is converted at each point."""
+    ball = arb(y) if y.height_bits() < _SHORT_BITS and y.q & (y.q - 1) == 0 else y
+
+    def evaluate(env: Env) -> Scalar:
+        x = f(env)
+        return z if type(x) is arb and (z := operate(x, ball)).is_finite() else careful(x, y)
 
     return evaluate
 
@@ -118,6 +131,8 @@ def _extension(real: Algebra, node: t.Node) -> Evaluator | None:
     if node.name in _SELF_CHECKING and len(node.args) == 1:
         return _unary(getattr(arb, _SELF_CHECKING[node.name]), real.functions[node.name], real.compile(node.args[0]))
     if node.name in ("/", "^") and not is_ratio(node):
+        if (y := exact_ratio(node.args[1])) is not None:
+            return _by_constant(*(truediv, divide) if node.name == "/" else (pow, power), real.compile(node.args[0]), y)
         return (_quotient if node.name == "/" else _power)(*map(real.compile, node.args))
     return compile_special(real, node)
 
