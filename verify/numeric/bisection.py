@@ -84,10 +84,11 @@ class _Bisection:
 
     def is_hopeless(self) -> bool:
         """Whether doubling the steps gained so little that all the effort would add but a few bits to a loose bound."""
-        earlier, self.reviewed = self.reviewed, self.best
-        if type(earlier) is not arb or type(self.best) is not arb:
+        earlier, best = self.reviewed, self.best
+        self.reviewed = best
+        if earlier is None or best is None or self.infinite:
             return False
-        return 4 * self.best.rad() > earlier.rad() and max(self.best.rel_accuracy_bits(), 0) + _FAR_SHORT < self.bits
+        return 4 * best.rad() > earlier.rad() and max(best.rel_accuracy_bits(), 0) + _FAR_SHORT < self.bits
 
     def step(self) -> None:
         """A span stays until its halves are enclosed, so that none is missing from the total if that raises."""

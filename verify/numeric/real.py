@@ -71,8 +71,10 @@ def _power(f: Evaluator, g: Evaluator) -> Evaluator:
     return evaluate
 
 
-def _by_constant(operate: Callable, careful: Callable, f: Evaluator, y: fmpq) -> Evaluator:
+def _by_constant(name: str, f: Evaluator, y: fmpq) -> Evaluator:
     """A quotient or a power. A ball holds most such constants exactly, and then none is converted at each point."""
+    operate: Callable = truediv if name == "/" else pow
+    careful = divide if name == "/" else power
     ball = arb(y) if y.height_bits() < _SHORT_BITS and y.q & (y.q - 1) == 0 else y
 
     def evaluate(env: Env) -> Scalar:
@@ -132,7 +134,7 @@ def _extension(real: Algebra, node: t.Node) -> Evaluator | None:
         return _unary(getattr(arb, _SELF_CHECKING[node.name]), real.functions[node.name], real.compile(node.args[0]))
     if node.name in ("/", "^") and not is_ratio(node):
         if (y := exact_ratio(node.args[1])) is not None:
-            return _by_constant(*(truediv, divide) if node.name == "/" else (pow, power), real.compile(node.args[0]), y)
+            return _by_constant(node.name, real.compile(node.args[0]), y)
         return (_quotient if node.name == "/" else _power)(*map(real.compile, node.args))
     return compile_special(real, node)
 
