@@ -60,18 +60,20 @@ class _Session:
         else:
             (solver := z3.SimpleSolver(self.context)).set("smt.string_solver", "none")
         solver.set(rlimit=query.steps, timeout=int(1000 * seconds), ctrl_c=False)
-        parsed, context = self._parser(query.unknowns).from_string(query.text), self.context.ref()
+        parsed, context = self._parsed(query), self.context.ref()
         for place in range(len(parsed)):  # `Solver.add` would wrap and check each, which takes longer than the parse
             z3.Z3_solver_assert(context, solver.solver, z3.Z3_ast_vector_get(context, parsed.vector, place))
         return solver
 
-    def _parser(self, unknowns: int) -> z3.ParserContext:
-        declared = 1 << max(unknowns.bit_length(), 4)
-        if declared not in self._parsers:
+    def _parsed(self, query: _Query) -> z3.AstVector:
+        declared = 1 << max(query.unknowns.bit_length(), 4)
+        # A parser that fails keeps what it has read for the next text, so only one that succeeds is put back.
+        if (parser := self._parsers.pop(declared, None)) is None:
             parser = z3.ParserContext(self.context)
             parser.from_string("".join(f"(declare-const v{place} Real)" for place in range(declared)))
-            self._parsers[declared] = parser
-        return self._parsers[declared]
+        parsed = parser.from_string(query.text)
+        self._parsers[declared] = parser
+        return parsed
 
 
 _session = cache(_Session)

@@ -393,7 +393,7 @@ class Placeholder(Dummy):
     """A rule's own symbol. It equals a placeholder of the same name and domain, and never a symbol of the claim."""
 
     def __new__(cls, name: str, **domain: bool) -> Any:
-        return cls.identified((name, -1), name, **domain)
+        return cls.identified((name, -3), name, **domain)  # -1 and -2 are a random symbol's and its twin's
 
 
 class Add(Expr):
