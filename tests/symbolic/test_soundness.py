@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 import pytest
+import z3
 from deriving import cases_of
 
 from verify.language.expand import expand
@@ -249,3 +250,46 @@ def test_a_fractional_part_comes_near_to_1_and_never_reaches_it(bound, holds):
     (region,) = admissible_regions(claim.space)
     assert proof.holds(claim.core, {}, region) == (holds is True)
     assert proof.fails(claim.core, {}, region) == (holds is False)
+
+
+MEMBERS = {"k": "integer [1, oo)", "u[k]": "(0, 1)", "y[k]": "real", "p[k]": "integer [1, oo)", "X": "random"}
+
+
+def is_derived(statement, assume=()):
+    claim = Notation(MEMBERS).claim("test", statement, assume=assume)
+    return proved_by_cases(claim.core, claim.space) is not None
+
+
+@pytest.mark.parametrize(
+    ("value", "op", "holds"),
+    [
+        ("Sum(u[i], (i, 1, k))/1000", "!=", False),
+        ("60*Sum(p[i], (i, 1, k))/k", "==", False),
+        ("60*Max(p[i], (i, 1, k))/k", "==", False),
+        ("pi*u[1]*u[k]", "!=", False),
+        ("u[1] + 3 - Supremum(t*cos(t), (t, 0, 1))", "!=", False),
+        ("u[1] + Supremum(t*cos(t), (t, 0, 1))", "!=", False),
+        ("pi*E(X^2 + 1)*E(X^4 + 1)", "!=", False),
+        ("Sum(p[i] + 1/2, (i, 1, k)) - k/2", "==", True),
+        ("Product(p[i], (i, 1, k)) + 1/3", "!=", True),
+    ],
+)
+def test_a_sign_says_nothing_of_being_an_integer(value, op, holds):
+    assert is_derived(f"{value} {op} floor({value})") is holds
+
+
+@pytest.mark.parametrize(("weight", "bound"), [("sign(i)", "y[1]"), ("Abs(i)", "-y[1]")])
+def test_the_other_terms_of_an_extreme_may_have_indices_below_1(weight, bound):
+    largest = f"Max({weight}*y[i + 2], (i, -1, k - 2))"
+    assert is_derived(f"{largest} >= -({bound})")
+    assert not is_derived(f"{largest} >= {bound}", assume="k > 30")
+
+
+def test_a_problem_that_the_solver_cannot_read_leaves_nothing_behind():
+    with pytest.raises(z3.Z3Exception):
+        solver._run(solver._Query("(assert false) (assert (unknown v0))", 1, False, solver.STEPS))
+    assert solver._run(solver._Query("(assert (> v0 0.0))", 1, False, solver.STEPS))[0] == z3.sat
+
+
+def test_no_random_symbol_is_taken_for_a_rules_own():
+    assert ex.RandomSymbol("_w") != ex.Placeholder("_w")

@@ -28,8 +28,8 @@ def _weak_sign(expr: ex.Expr, context: Context) -> int:
 
 def at_its_index(extreme: ex.Extreme, context: Context) -> tuple[ex.Expr, Context]:
     """The term at a new index where the extreme is reached, and the context that knows so."""
-    (lo, hi), i = extreme.ends, ex.Dummy("i", integer=True, positive=True)
-    j, inside = context.each(lo, hi, "j")
+    lo, hi = extreme.ends
+    i, (j, inside) = ex.Dummy("i", integer=True, positive=lo.is_positive), context.each(lo, hi, "j")
     bounds_all = gt(ex.All(extreme.direction * (extreme.at(j) - extreme.at(i)), i, lo, hi, ">="))
     about_it = (fact.subs({extreme: extreme.at(j)}) for fact in context.facts if fact.expr.has(extreme))
     return extreme.at(j), inside.assume(bounds_all, *about_it)

@@ -33,6 +33,8 @@ FAMILIES: tuple[str, ...] = (
     *_WITH_MATRICES,
 )
 FAMILIES += ("law", "mean")
+# The only goals that a family's rules are given. They reason about signs, which say nothing of being an integer.
+_RELATIONS = {"identity": ("==",), "inequality": (">", ">=", "!=")}
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,7 @@ def rule(
     | convergence | an integral, sum or product | itself if it converges, else `oo` or `-oo` |
     | equivalent | a `Sought`: an integral or sum, and its large variable | an `Equivalent` |
     | rewrite | a call of a special function | a simpler equal expression |
-    | identity, inequality | a `Fact` | True |
+    | identity, inequality | a `Fact` with `==`; one with `>`, `>=` or `!=` | True |
     | law, mean | a `Draw`; for the built-in rules only | a `Change` that keeps its law; its value's mean |
     | matrix | a `Fact` with matrices in it; for the built-in rules only | True |
     | vector law | a `Subject`: an expression in random vectors; for the built-in rules only | its `Known` law |
@@ -181,7 +183,7 @@ def apply_rule(chosen: Rule, problem: Any, context: Context, max_cost: int = 100
 def apply_rules(family: str, problem: Any, context: Context, max_cost: int = 100) -> Any:
     """The answer of the first rule that has one; None if all decline."""
     trace = context.trace
-    if len(trace.open) > MAX_NESTING:
+    if len(trace.open) > MAX_NESTING or (family in _RELATIONS and problem.op not in _RELATIONS[family]):
         return None
     trace.spend()
     expr = problem.expr if isinstance(problem, Fact) else problem[0] if isinstance(problem, tuple) else problem
