@@ -80,7 +80,7 @@ def test_the_solvers_backstop_is_marked(monkeypatch, uncached):
         names, text = [f"v{place}" for place in range(7)], ""
         for x, y, z in zip(names, names[1:] + names[:1], names[3:] + names[:3], strict=True):
             total = 97 + names.index(x)
-            text += f"(assert (= (+ (* {x} {x} {x} {y}) (* 3 {y} {y} {z}) (* {z} {z} {z} {z} {x}) {y}) {total}))"
+            text += f"(= (+ (* {x} {x} {x} {y}) (* 3 {y} {y} {z}) (* {z} {z} {z} {z} {x}) {y}) {total})"
         return solver._run(solver._Query(text, len(names), True, 10**9))[0] == "never"
 
     monkeypatch.setattr(solver, "_BACKSTOP_SECONDS", 0.02)

@@ -158,7 +158,7 @@ def test_an_enclosure_holds_the_value(expression, exact):
 
 def test_a_product_of_many_sums_is_never_handed_to_the_solver(monkeypatch):
     asked, run = [], solver._run
-    monkeypatch.setattr(solver, "_run", lambda query: asked.append(query.text) or run(query))
+    monkeypatch.setattr(solver, "_run", lambda query, *rest: asked.append(query.text) or run(query, *rest))
     names = [f"x{place}" for place in range(10)]
     statement = f"log(1 + {' + '.join(names)}) <= {' + '.join(f'log(1 + {name})' for name in names)}"
     claim = Notation(dict.fromkeys(names, "(0, 1)")).claim("test", statement)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections import deque
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import cache, lru_cache
@@ -34,10 +35,11 @@ _MAX_DEGREE = 24
 _MAX_ROOT = 6
 _SIGN_TESTS = {-1: "<", 0: "=", 1: ">"}
 _MOST_COMPARED = 4
+_MODELS_KEPT = 3
 
 
 class _Query(NamedTuple):
-    text: str  # assertions about v0, v1, ...
+    text: str  # formulas about v0, v1, ...
     unknowns: int
     nonlinear: bool
     steps: int
@@ -46,32 +48,39 @@ class _Query(NamedTuple):
 class _Session:
     """What one claim's problems share, since z3 takes longer to set these up than to solve most problems.
 
-    No assertion, and nothing that was learnt from one, passes from a problem to the next.
+    No assertion passes from a problem to the next, and each contradiction is found afresh.
     """
 
     def __init__(self) -> None:
         self.context = z3.Context()
         self._over_reals = z3.Tactic("qfnra-nlsat", self.context).solver()
         self._parsers: dict[int, z3.ParserContext] = {}
+        self._models: deque[z3.ModelRef] = deque(maxlen=_MODELS_KEPT)
 
-    def solver(self, query: _Query, seconds: float) -> z3.Solver:
+    def has_solution(self, problem: z3.BoolRef) -> bool:
+        """Whether that of a recent problem is one: questions about one context differ only in their last facts."""
+        return any(z3.is_true(model.eval(problem, model_completion=True)) for model in self._models)
+
+    def keep(self, model: z3.ModelRef) -> None:
+        if "root-obj" not in (text := model.sexpr()) and len(text) < _LONG:  # or it may be slow to try
+            self._models.appendleft(model)
+
+    def solver(self, query: _Query, problem: z3.BoolRef, seconds: float) -> z3.Solver:
         if query.nonlinear:
             (solver := self._over_reals).reset()
         else:
             (solver := z3.SimpleSolver(self.context)).set("smt.string_solver", "none")
         solver.set(rlimit=query.steps, timeout=int(1000 * seconds), ctrl_c=False)
-        parsed, context = self._parsed(query), self.context.ref()
-        for place in range(len(parsed)):  # `Solver.add` would wrap and check each, which takes longer than the parse
-            z3.Z3_solver_assert(context, solver.solver, z3.Z3_ast_vector_get(context, parsed.vector, place))
+        solver.add(problem)
         return solver
 
-    def _parsed(self, query: _Query) -> z3.AstVector:
+    def parsed(self, query: _Query) -> z3.BoolRef:
         declared = 1 << max(query.unknowns.bit_length(), 4)
         # A parser that fails keeps what it has read for the next text, so only one that succeeds is put back.
         if (parser := self._parsers.pop(declared, None)) is None:
             parser = z3.ParserContext(self.context)
             parser.from_string("".join(f"(declare-const v{place} Real)" for place in range(declared)))
-        parsed = parser.from_string(query.text)
+        (parsed,) = parser.from_string(f"(assert (and true {query.text}))")
         self._parsers[declared] = parser
         return parsed
 
@@ -243,7 +252,7 @@ class Problem:
 
     def text(self, integers: bool) -> str:
         lines = [*self.assertions, *(self.integrality if integers else [])]
-        return "\n".join([f"(assert {line})" for line in lines])
+        return "\n".join(lines)
 
     def solve(self, steps: int = STEPS) -> z3.CheckSatResult:
         return _status(self._last_query(steps))
@@ -287,14 +296,20 @@ def is_integer_polynomial(expr: ex.Expr) -> bool:
 @lru_cache(maxsize=2048)
 def _status(query: _Query) -> z3.CheckSatResult:
     """The solver itself is let go: each holds a megabyte, and fresh memory costs more than most problems do."""
-    return _run(query)[0]
+    problem = _session().parsed(query)
+    if _session().has_solution(problem):
+        return z3.sat
+    status, solver = _run(query, problem)
+    if status == z3.sat:
+        _session().keep(solver.model())
+    return status
 
 
-def _run(query: _Query) -> tuple[z3.CheckSatResult, z3.Solver]:
+def _run(query: _Query, problem: z3.BoolRef | None = None) -> tuple[z3.CheckSatResult, z3.Solver]:
     """The solver's model lasts until the next run."""
-    allowed = _BACKSTOP_SECONDS
+    allowed, problem = _BACKSTOP_SECONDS, _session().parsed(query) if problem is None else problem
     while True:
-        solver = _session().solver(query, allowed)
+        solver = _session().solver(query, problem, allowed)
         started, cpu_started = time.monotonic(), cpu_seconds()
         status = solver.check()
         if status != z3.unknown or time.monotonic() - started < allowed:
