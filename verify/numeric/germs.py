@@ -26,6 +26,11 @@ _LARGEST_POWER = 200  # past this, Arb's Hurwitz zeta function is slow
 _UNDERFLOW = -(arb(2) ** 120)  # Arb takes no exponential much past this
 
 
+def _plain(power: Any) -> Any:
+    """A whole power as Python's own integer, since FLINT's rationals are slow to hash."""
+    return int(power.p) if type(power) is fmpq and power.q == 1 else power
+
+
 def _times(a: Monomial, b: Monomial) -> Monomial:
     return a[0] + b[0], a[1] + b[1], a[2] + b[2]
 
@@ -124,7 +129,10 @@ class Germ:
         for key, power in ((LOG, X), (LOG_LOG, LOG)) if self.growth else ():
             if (exact := rational(self.growth.get(key))) is not None:
                 del self.growth[key]
-                terms = {_times(monomial, (power[0] * exact, power[1] * exact, 0)): c for monomial, c in terms.items()}
+                terms = {
+                    _times(monomial, (_plain(power[0] * exact), _plain(power[1] * exact), 0)): c
+                    for monomial, c in terms.items()
+                }
         if len(terms) > _TERMS:
             pairs = list(terms.items())
             last = pairs[_TERMS - 1][0]
@@ -267,7 +275,7 @@ class Germ:
         else:
             raise Unknown
         if type(exponent) is fmpq:
-            p, q, r = (power * exponent for power in self.lead)
+            p, q, r = (_plain(power * exponent) for power in self.lead)
             return series * Germ(self.tail, {(p, q, r): ONE}, _scaled(self.growth, exponent))
         return series * Germ(self.tail, {CONSTANT: ONE}, _scaled(self.order(), exponent))
 

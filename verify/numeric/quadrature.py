@@ -78,13 +78,16 @@ def trapezoid(survey: Survey, peak: Peak, floor: arb) -> arb | None:
         ends.append(index)
     total, size = sum(terms, arb(0)) / 2, max((sum(map(abs, terms), arb(0)) / 2).mid(), (floor / width).mid())
     gaps = [abs((total - sum(terms[0:1] + terms[2 : 1 - ends[0] : 2] + terms[2 - ends[0] :: 2])).mid())]
-    for level in range(2, max(bits.bit_length() - 2, 4) + 2 - forecast):
+    finest = max(bits.bit_length() - 2, 4) + 1
+    for level in range(2, finest + 1 - forecast):
         lo, hi = (end << (level - 1) for end in ends)
         finer = total / 2 + sum(term(index, level)[1] for index in range(lo + 1, hi, 2)) * power_of_two(-level)
         gaps.append(abs((finer - total).mid()))
         total = finer
         if _has_converged(gaps, size, bits, forecast):
             return widened(total, size * power_of_two(-bits - 2)) * width
+        if gaps[-1] > size * power_of_two(2 - (bits >> finest - level)):
+            break  # each level only doubles the digits, and the last costs as much as all the others
     return None
 
 
