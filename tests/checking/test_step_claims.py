@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import pytest
 
-from verify.checking import answers, repair
+from verify.checking import answers, crosscheck, repair
 from verify.checking.judge import judge
 from verify.checking.step_check import check_at, check_on_instances
 from verify.language.domains import Domain
@@ -16,7 +16,7 @@ from verify.language.parser import parse_statement
 from verify.language.tree import INFINITY
 from verify.output.terminal import describe
 from verify.results import Settings
-from verify.steps.claims import Hypotheses, Neighbourhood, Premise
+from verify.steps.claims import Hypotheses, Neighbourhood, Premise, read_claim
 from verify.steps.records import StepRecord, parts
 from verify.symbolic import proof
 from verify.symbolic.cases import admissible_regions
@@ -195,3 +195,25 @@ def test_a_step_about_two_orthogonal_blocks_is_tried_with_rows_for_both():
     for factor, holds in (1, True), (2, False):
         claim = notation.claim("step", f"(A*A.T + B*B.T)*A == {factor}*A*A.T*A", assume=assume)
         assert check_on_instances(claim, 0).holds is holds
+
+
+def test_the_cross_check_reads_a_tree_as_an_audit_reads_its_text(monkeypatch):
+    read = []
+
+    def both_ways(claim, tree):
+        read.append((read_claim(claim, tree), read_claim(claim), tree))
+        return read[-1][0]
+
+    monkeypatch.setattr(crosscheck, "read_claim", both_ways)
+    families = Notation(
+        {"k": "integer [1, oo)", "r[k]": "(0, 1)", "pi": "(0, 1)", "A": "positive definite matrix(k, k)"}
+    )
+    results = [
+        checked("Limit(Integral(exp(-x*t)*t^(n - 1), (t, 0, 1))*x^n, x, oo) == gamma(n)"),
+        checked("kl >= 0"),
+        judge(families.claim("test", "Product(r[i]^pi, (i, 1, k)) == Product(r[i], (i, 1, k))^pi"), Settings()),
+        judge(families.claim("test", "det(inv(A))*det(A) == 1"), Settings()),
+    ]
+    assert [result.verdict for result in results] == ["proved"] * 4
+    assert sum(tree is not None for *_, tree in read) > 10
+    assert [(one.core, one.space) for one, _, _ in read] == [(other.core, other.space) for _, other, _ in read]

@@ -287,8 +287,8 @@ def test_the_other_terms_of_an_extreme_may_have_indices_below_1(weight, bound):
 
 def test_a_problem_that_the_solver_cannot_read_leaves_nothing_behind():
     with pytest.raises(z3.Z3Exception):
-        solver._run(solver._Query("(assert false) (assert (unknown v0))", 1, False, solver.STEPS))
-    assert solver._run(solver._Query("(assert (> v0 0.0))", 1, False, solver.STEPS))[0] == z3.sat
+        solver._run(solver._Query("false)) (assert (and (unknown v0)", 1, False, solver.STEPS))
+    assert solver._run(solver._Query("(> v0 0.0)", 1, False, solver.STEPS))[0] == z3.sat
 
 
 def test_no_random_symbol_is_taken_for_a_rules_own():

@@ -83,7 +83,8 @@ class CrossCheck:
             stated = self.writer.denied(step) if denies else self.writer.claim(step)
             if (key := (stated.key, denies)) not in self._findings:
                 budget.spend(_EFFORT_A_STEP)
-                if t.contains((claim := read_claim(stated)).core, t.Tends):
+                claim = read_claim(stated, self.writer.statements.get(id(stated)))
+                if t.contains(claim.core, t.Tends):
                     return Finding(None)
                 if has_any_law(claim.space) or has_matrices(claim.core, claim.space):
                     check = check_on_tables if has_any_law(claim.space) else check_on_instances

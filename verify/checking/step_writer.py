@@ -43,6 +43,7 @@ class StepWriter:
         self._premises: dict[Fact, Premise] = {}
         self._hypotheses: dict[Context | tuple[Fact, ...], Hypotheses] = {}
         self._claims: dict[tuple, StepClaim] = {}
+        self.statements: dict[int, t.Node] = {}  # the tree of each of those, by its id
 
     def tree(self, item: Item) -> t.Node:
         if isinstance(item, t.Node):
@@ -101,10 +102,10 @@ class StepWriter:
 
     def _claim(self, before: Item, after: ex.Expr | bool, where: Context | tuple[Fact, ...] | None) -> StepClaim:
         if (key := (before, after, where)) not in self._claims:
-            claim = self._under(where, [before, after]).claim(self._statement(before, after))
+            claim, tree = self._under(where, [before, after]).claim_and_tree(self._statement(before, after))
             if max(map(len, (claim.statement, *claim.assume))) > MAX_EXPRESSION_CHARACTERS:
                 raise CannotState("it is longer than a claim may be")
-            self._claims[key] = claim
+            self._claims[key], self.statements[id(claim)] = claim, tree
         return self._claims[key]
 
     def _under(self, where: Context | tuple[Fact, ...] | None, items: Sequence[Item | bool]) -> Hypotheses:

@@ -43,7 +43,9 @@ def _blaming(key: str) -> Iterator[None]:
 
 
 def _parsed(parse: Callable[[str, Scope], t.Node], source: Any, scope: Scope) -> t.Node:
-    """Text, or a SymPy expression."""
+    """Text, a SymPy expression, or a tree that the engine itself has written."""
+    if isinstance(source, t.Node):
+        return source
     if isinstance(source, str):
         return parse(source, scope)
     from verify.language.bridge import from_sympy, refuse_other_shapes  # SymPy is slow to import
@@ -237,7 +239,7 @@ class Notation:
         extended = copy.copy(self)
         extended._domains, extended._macros = dict(self._domains), dict(self._macros)
         extended._declare(symbols or {}, define or {})
-        if objects := [item for item in (source, *_each(assume)) if not isinstance(item, str)]:
+        if objects := [item for item in (source, *_each(assume)) if not isinstance(item, str | t.Node)]:
             from verify.language.bridge import implied_domains, refuse_namesakes_among
 
             refuse_namesakes_among(objects)

@@ -63,6 +63,10 @@ class Hypotheses:
 
     def claim(self, statement: t.Node) -> StepClaim:
         """The statement with the hypotheses that bear on it: those linked to it through shared symbols."""
+        return self.claim_and_tree(statement)[0]
+
+    def claim_and_tree(self, statement: t.Node) -> tuple[StepClaim, t.Node]:
+        """With the tree that its statement's text parses to."""
         names, premises = self._linked(t.free_names(statement))
         for near in reversed(self.neighbourhoods):
             if near.var in names:
@@ -82,7 +86,7 @@ class Hypotheses:
         symbols = {self._head(spelled.get(name, name), name): str(self.domains[name]) for name in sorted(names)}
         scope = Scope.of_heads(symbols)
         assumed = (text_in(premise.tree, scope) if hides_built_ins(scope) else premise.text for premise in premises)
-        return StepClaim(symbols, {}, list(dict.fromkeys(assumed)), text_in(statement, scope))
+        return StepClaim(symbols, {}, list(dict.fromkeys(assumed)), text_in(statement, scope)), statement
 
     def _head(self, spelled: str, name: str) -> str:
         count = self.domains[name].count
@@ -141,13 +145,15 @@ def plain_names(names: Iterable[str]) -> dict[str, str]:
     return spelled
 
 
-def read_claim(claim: StepClaim) -> Claim:
-    """As a claims file would be read. Raises InputError."""
-    return _read(tuple(claim.symbols.items()), tuple(claim.define.items()), tuple(claim.assume), claim.statement)
+def read_claim(claim: StepClaim, tree: t.Node | None = None) -> Claim:
+    """As a claims file would be read. The statement's `tree`, if it is at hand, spares the parse. Raises InputError."""
+    # Only the parser tells what may be negated.
+    statement = claim.statement if tree is None or t.contains(tree, t.Implies, t.Not) else tree
+    return _read(tuple(claim.symbols.items()), tuple(claim.define.items()), tuple(claim.assume), statement)
 
 
 @lru_cache(maxsize=1024)
-def _read(symbols: _Pairs, define: _Pairs, assume: tuple[str, ...], statement: str) -> Claim:
+def _read(symbols: _Pairs, define: _Pairs, assume: tuple[str, ...], statement: str | t.Node) -> Claim:
     return _notation(symbols, define).claim("step", statement, assume=assume)
 
 

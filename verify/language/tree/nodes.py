@@ -14,12 +14,13 @@ from verify.language.printer import listed, operand
 Side = Literal["", "+", "-", "+-", "integer"]
 
 _ARITHMETIC = {"+": printer.SUM, "*": printer.PRODUCT, "/": printer.PRODUCT, "neg": printer.SIGNED, "^": printer.POWER}
+_LONGEST_KEPT = 400  # characters, or a deep tree would keep its text many times over
 
 
 @dataclass(frozen=True)
 class Node:
     # Slots, so that what is remembered about a node is no part of `vars(node)`, a copy or a pickle.
-    __slots__ = ("known_free_names", "known_hash", "known_kinds")
+    __slots__ = ("known_free_names", "known_hash", "known_kinds", "known_text")
     own_kind: ClassVar[frozenset[type]]
 
     def __init_subclass__(cls) -> None:
@@ -101,6 +102,12 @@ class Call(Node):
         return _ARITHMETIC.get(self.name, printer.ATOM)
 
     def __str__(self) -> str:
+        text = getattr(self, "known_text", "")
+        if not text and len(text := self._text()) < _LONGEST_KEPT:
+            object.__setattr__(self, "known_text", text)
+        return text
+
+    def _text(self) -> str:
         match self.name, self.args:
             case "+", (first, *rest):
                 return operand(first, printer.PRODUCT) + "".join(map(_term, rest))

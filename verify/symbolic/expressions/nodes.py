@@ -26,6 +26,7 @@ class Node:
     is_Atom = is_Symbol = is_Rational = is_Integer = is_Add = is_Mul = is_Pow = is_Function = False
     rank: ClassVar[int] = 9  # the place of its kind in the order of nodes
     args: tuple[Any, ...] = ()
+    known_tree: Any = None  # how the language writes it, once that has been asked
     _hash: int
     _kind_hash: ClassVar[int]
     _own_kind: ClassVar[frozenset[type]]

@@ -31,7 +31,15 @@ Names = Mapping[Any, str]
 
 def to_tree(expr: Any, names: Names | None = None) -> t.Node:
     """Raises InputError where the language cannot say it. `names` are those of the variables bound around it."""
-    expr, names = exact(expr), names or {}
+    expr = exact(expr)
+    if names and not expr.free_symbols.isdisjoint(names):
+        return _written(expr, names)
+    if expr.known_tree is None:  # neighbouring steps share most parts, and so share what is known of their trees
+        expr.known_tree = _written(expr, {})
+    return expr.known_tree
+
+
+def _written(expr: Any, names: Names) -> t.Node:
     if expr.is_Rational:
         return t.number(Fraction(expr.p, expr.q))
     if expr.is_Symbol:
