@@ -110,6 +110,8 @@ def test_questions():
 def test_a_wrong_derivation_is_caught(monkeypatch):
     monkeypatch.setattr(proof, "holds", lambda *args: True)
     assert judged("S <= 1").verdict != "proved"
+    late = judged("S <= 40")
+    assert (late.verdict, late.evidence.suspect["k"]) == ("undecided", "41")
     monkeypatch.undo()
     right = Indices.sum_as_written
     monkeypatch.setattr(Indices, "sum_as_written", lambda *args: 2 * right(*args))

@@ -1,4 +1,4 @@
-"""A formula with families, derived for every number of members, and the numerics' check on that at small instances."""
+"""A formula with families, derived for every number of members, and the numerics' check on that at some instances."""
 
 from __future__ import annotations
 
@@ -20,6 +20,7 @@ from verify.language.domains import Point, Space
 from verify.language.unroll import CannotUnroll, has_families
 from verify.numeric import compile_statement
 from verify.numeric.expression import sharing_values
+from verify.probability.lowering import has_named_laws
 from verify.results import Evidence, Result, Settings
 from verify.symbolic import expressions as ex
 from verify.symbolic import proof
@@ -54,6 +55,8 @@ class General:
         if found:
             self.cases = found
             self._check([(self._statement(cases[-1]), cases[-1]) for cases in found])
+            if self.settings.cross_check and isinstance(formula, Claim) and not has_named_laws(formula):
+                self.clock.briefly(0.3, lambda: self._test_many_members(survey))
         else:
             self.cross_check = CrossCheck(formula.space, self.settings.seed)
 
@@ -125,6 +128,12 @@ class General:
                 self.example = point
                 if self.settings.cross_check and not self.cross_check.disagreement:
                     self._test(instance, point)
+
+    def _test_many_members(self, survey: InstanceResults) -> None:
+        """A fault in a rule may show only once the count is large."""
+        with suppress(CannotUnroll):
+            if not self.cross_check.disagreement and (found := survey.failure_among_many()):
+                self._test(*found)
 
     def _test(self, instance: Instance, point: Point) -> None:
         outcome = compile_statement(instance.formula.core).at(point, DIGITS_OF_A_LOOK)

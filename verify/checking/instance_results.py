@@ -88,12 +88,15 @@ class InstanceResults:
             for point in sample_points(instance.formula.space, self.settings.seed, count):
                 yield instance, point
 
+    def failure_among_many(self) -> tuple[Instance, Point] | None:
+        small = self.instances.complete or any(has_operator(instance.formula.core) for instance in self.chosen)
+        return None if small else large_failure(self.instances, self.settings.seed)
+
     def _first_failure(self) -> tuple[Instance, list[Point]] | None:
         for instance, point in self.looks():
             if compile_statement(instance.formula.core).at(point, DIGITS_OF_A_LOOK).holds is False:
                 return instance, [point]
-        small = self.instances.complete or any(has_operator(instance.formula.core) for instance in self.chosen)
-        found = None if small else large_failure(self.instances, self.settings.seed)
+        found = self.failure_among_many()
         return None if found is None else (found[0], [found[1]])
 
     def run(self, judge: Judge) -> None:
