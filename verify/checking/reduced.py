@@ -175,7 +175,8 @@ class Reduced(Generic[F]):
         elif branches:
             part.plain = both(*(either(negated(when), value) for value, when in branches))
             if isinstance(node, t.Distributed) and probe in t.free_names(part.plain):
-                discrete = any(case.answer.discrete for case in part.cases if case.answer)
+                probed = (case.answer for case in part.cases if case.answer)
+                discrete = all(one.discrete for one in probed if probe in t.free_names(one.statement))
                 self._symbols.domains[probe] = Domain(integer=discrete)
         return part
 

@@ -1,6 +1,6 @@
 """What the form of a mean shows about whether it exists, so that one iterated integral may stand for it."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 from verify.functions import FAMILIES, PRIMITIVES
 from verify.language import tree as t
@@ -8,6 +8,7 @@ from verify.laws import LAWS
 from verify.probability.building import is_finite
 from verify.probability.integration import Joint, conjuncts
 from verify.probability.model import Model, is_kernel
+from verify.probability.ranges import Ranges
 
 # A mean of a polynomial stays finite if such a law has polynomials in variables with all moments for its arguments.
 _TAME_FORMS = {"m, sd=", "m, var=", "loc, scale=", "mean", "n, p", "lo, hi", "scale=", "shape, scale="}
@@ -15,6 +16,8 @@ _TAME_LAWS = {"Normal", "Laplace", "Poisson", "Binomial", "Uniform", "DiscreteUn
 _SWINGING = {record.name for record in PRIMITIVES if record.periodic or record.waves} | {"floor", "ceiling", "hyper"}
 _OF_A_DEGREE = {record.name for record in FAMILIES["Polynomials"]}
 _SWING_BELOW_ZERO = {"gamma", "beta", "binomial", "rf", "airyai", "airybi", "airyaiprime", "airybiprime", "zeta"}
+_SWING_BELOW_ZERO |= {"polygamma", "harmonic", "fibonacci"}
+_SWING_WITH_AN_ORDER = {"besseli", "hyperu", "appellf1", "polylog", "lerchphi", "stieltjes", "bernoulli"}
 
 
 def equations_in(conditions: Sequence[t.Node]) -> list[t.Compare]:
@@ -31,18 +34,37 @@ def integrals_removed(conditions: Sequence[t.Node], joint: Joint) -> int:
 def swings(node: t.Node, joint: Joint) -> bool:
     """Whether it may change its sign for ever, so that an integral or a series may converge only conditionally."""
 
-    def may_swing(call: t.Call) -> bool:
-        if call.name == "^":
-            return joint.ranges.of(call.args[0]).lo < 0 and bool(joint.variables_in(call.args[1]))
-        if call.name in _OF_A_DEGREE:
-            return bool(joint.variables_in(call.args[0]))
-        if call.name in _SWING_BELOW_ZERO:
-            return joint.ranges.of(call.args[0]).lo < 0
-        return call.name in _SWINGING
+    def may_swing(part: t.Node) -> bool:
+        if isinstance(part, t.Ranged) and joint.variables_in(part):
+            if isinstance(part, t.Product) and joint.variables_in(part.lo, part.hi):
+                return joint.ranges.without(part.var).of(part.body).lo < 0
+            return any(_swings_with(call, {part.var}, joint.ranges) for call in t.walk(part.body))
+        if not (isinstance(part, t.Call) and joint.variables_in(part)):
+            return False
+        if part.name in _SWING_WITH_AN_ORDER:
+            return bool(joint.variables_in(*part.args[:-1] or part.args))
+        if part.name == "binomial" and not joint.ranges.of(part.args[0]).integer:
+            return not joint.ranges.holds(t.compare(part.args[0], ">=", part.args[1])) or may_be_negative(part.args[1])
+        if part.name in _SWING_BELOW_ZERO:
+            return any(map(may_be_negative, part.args[:1] if part.name == "binomial" else part.args))
+        return _swings_with(part, joint.densities.keys(), joint.ranges)
+
+    def may_be_negative(part: t.Node) -> bool:
+        return joint.ranges.of(part).lo < 0
 
     if all(law.discrete and is_finite(law.lo) and is_finite(law.hi) for law in joint.densities.values()):
         return False
-    return any(may_swing(part) for part in t.walk(node) if isinstance(part, t.Call) and joint.variables_in(part))
+    return any(map(may_swing, t.walk(node)))
+
+
+def _swings_with(call: t.Node, moving: Set[str], ranges: Ranges) -> bool:
+    if not isinstance(call, t.Call) or moving.isdisjoint(t.free_names(call)):
+        return False
+    if call.name == "^":
+        return ranges.of(call.args[0]).lo < 0 and not moving.isdisjoint(t.free_names(call.args[1]))
+    if call.name in _OF_A_DEGREE:
+        return not moving.isdisjoint(t.free_names(call.args[0]))
+    return call.name in _SWINGING
 
 
 def has_all_moments(node: t.Node, model: Model) -> bool:

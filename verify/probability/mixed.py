@@ -7,6 +7,7 @@ from dataclasses import replace
 from verify.language import tree as t
 from verify.language.domains import Domain, Space
 from verify.language.random_shapes import is_vector_law
+from verify.language.random_sorts import behind
 from verify.language.shapes import Shapes, UnknownShape, declared_shapes, shapes_at, value_shape
 from verify.language.sizes import NUMBER
 from verify.probability import definitions
@@ -30,9 +31,10 @@ def averaged_out(formula: F) -> F:
     if any(is_vector_law(domain.law) for domain in space.domains.values()):
         raise CannotLower("a named law of vectors or matrices stands beside a symbol with any law")
     held = {name: replace(domain, law=None) for name, domain in parameters_of(space).items()}
+    any_law = {name for name in held if space.domains[name].law}
 
     def given_the_rest(name: str, body: t.Node) -> t.Node:
-        """The means inside it are parameters too."""
+        """The means inside it are parameters too, and so are those in its laws that average over the held symbols."""
         taken = {*space.domains, *t.free_names(body)}.union(t.bound_within(body))
         inner: dict[str, t.Node] = {}
 
@@ -45,7 +47,15 @@ def averaged_out(formula: F) -> F:
             return t.map_children(node, hidden)
 
         plain = t.Functional(name, (hidden(body),))
-        domains = {**dict.fromkeys(t.free_names(plain), Domain()), **space.domains, **held}
+        laws = {one: model.law(one) for one in model.behind(plain.args[0])}
+        for one, law in laws.items():
+            means = t.free_names(t.Items(tuple(part for part in t.walk(law) if isinstance(part, t.Functional))))
+            if not behind(means, space.domains).isdisjoint(any_law):
+                if not means.isdisjoint(model.variables):
+                    raise CannotLower("a mean in a law mixes a named law with a symbol that has any law")
+                laws[one] = hidden(law)
+        own = {one: replace(space.domains[one], law=law) for one, law in laws.items()}
+        domains = {**dict.fromkeys((*t.free_names(plain), *inner), Domain()), **space.domains, **held, **own}
         core, _ = lowered(plain, Space(domains))
         if not t.free_names(core) <= domains.keys():
             raise CannotLower("an improper law stands beside a symbol with any law")

@@ -145,6 +145,8 @@ class Solver:
             return self._scaled(line[0], line[1], op, minus(level, line[2]))
         match side:
             case t.Call("/", (top, bottom)):
+                if t.INFINITY in t.walk(level):  # it cannot be multiplied out
+                    raise Unsolved
                 cleared = minus(top, times(level, bottom))
                 signs = ((">", op), ("<", FLIPPED[op]))
                 return [p for s, o in signs for p in self._when(t.compare(bottom, s, ZERO), cleared, o, ZERO)]

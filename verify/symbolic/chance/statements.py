@@ -7,15 +7,17 @@ from dataclasses import dataclass, replace
 
 from verify.language import tree as t
 from verify.language.random_sorts import is_bare
+from verify.language.shorthand import negated
 from verify.probability import definitions as d
-from verify.probability.building import TRUE, ZERO, between, both, by_cases, either
+from verify.probability.building import TRUE, ZERO, between, both, by_cases, either, is_whole
 from verify.probability.model import Model, conditioned
+from verify.probability.ranges import Ranges
 from verify.symbolic import expressions as ex
 from verify.symbolic.algebra.normal import simplified
 from verify.symbolic.algebra.totals import normalised
 from verify.symbolic.chance.draws import Draw
 from verify.symbolic.chance.laws import Image, Named, narrowest, tree_of
-from verify.symbolic.chance.posing import posed
+from verify.symbolic.chance.posing import Posed, posed
 from verify.symbolic.chance.reading import Reader
 from verify.symbolic.chance.recognition import is_proportional
 from verify.symbolic.chance.reduction import EXACT_RULES
@@ -63,6 +65,8 @@ def compared(left: t.Node, right: t.Node, probe: str, model: Model, names: Envir
     ends = {end for curve in (first, second) for piece in curve.pieces for end in (piece.lo, piece.hi)}
     cuts = sorted((end for end in ends if not (first.discrete or is_infinite(end))), key=ex.simplest_first)
     same = either(*(t.compare(x, "==", tree_of(cut)) for cut in cuts), t.compare(sides[0], "==", sides[1]))
+    if first.discrete:  # another case may need the probe between the integers
+        same = either(negated(is_whole(x)), same)
     return Comparison(law, same, first.discrete)
 
 
@@ -84,6 +88,7 @@ def _same_parameters(ours: Image, theirs: Image, context: Context) -> t.Node | N
 
 def independence(node: t.Independent, model: Model, names: Environment, context: Context) -> t.Node:
     """True where the rules leave no variable in common. Jointly normal values need only be uncorrelated."""
+    bodies = [part if is_bare(part) else d.indicator(part) for part in node.args]
     if any(isinstance(part, t.Family) for part in node.args):
         groups = [set(model.behind(part)) for part in node.args]
         shared = any(a & b for a, b in itertools.combinations(groups, 2))
@@ -91,9 +96,11 @@ def independence(node: t.Independent, model: Model, names: Environment, context:
             raise Stuck("they may share a variable")
         if any(variable.is_improper for variable in Reader(node.args, model, names, context).draw.variables):
             raise Stuck("an improper law")
+        for part, body in zip(node.args, bodies, strict=True):
+            if not isinstance(part, t.Family):
+                _with_values([body], model, names, context)
         return TRUE
-    bodies = [part if is_bare(part) else d.indicator(part) for part in node.args]
-    problem = posed(bodies, [], model, names, context)
+    problem = _with_values(bodies, model, names, context)
     if problem.is_plain and all(_is_gaussian(problem.draw, value) for value in problem.draw.values):
         setting = Setting(model, names, context)
         pairs = itertools.combinations(bodies, 2)
@@ -106,6 +113,14 @@ def independence(node: t.Independent, model: Model, names: Environment, context:
     if any(a & b for a, b in itertools.combinations(groups, 2)):
         raise Stuck("the values share a variable")
     return TRUE
+
+
+def _with_values(bodies: list[t.Node], model: Model, names: Environment, context: Context) -> Posed:
+    """Posing shows only that the holes have values, and no mean is taken here that would see to the rest."""
+    problem = posed(bodies, [], model, names, context)
+    if not all(map(Ranges({}).is_defined, problem.bodies)):
+        raise Stuck("an expression by cases may have no value")
+    return problem
 
 
 def _is_gaussian(draw: Draw, value: ex.Expr) -> bool:

@@ -20,7 +20,7 @@ from verify.symbolic.chance import bilinear, descriptions
 from verify.symbolic.chance.given_parents import density_given_parents
 from verify.symbolic.chance.laws import Image, tidied
 from verify.symbolic.chance.posing import Posed, posed
-from verify.symbolic.chance.reading import Modelled, modelled
+from verify.symbolic.chance.reading import Modelled, Reader, modelled
 from verify.symbolic.chance.reduction import EXACT_RULES, NullCondition, law_of, mean
 from verify.symbolic.chance.studentising import studentised
 from verify.symbolic.core.context import Context
@@ -35,12 +35,16 @@ _NO_DENSITY = 24  # the greatest cost of a rule that works from records alone, a
 CONSTANT = "constant of {}"  # in an environment, the arbitrary constant of a symbol's improper law
 
 
+class _InnerNullCondition(NullCondition):
+    """That of a mean inside another, which says nothing of the outer one's own observations."""
+
+
 @evaluates(Modelled)
 def modelled_value(node: Modelled, names: Environment, context: Context) -> ex.Expr:
     try:
         return random_value(node.body, node.model, names, context)
     except NullCondition as error:
-        raise (Stuck(error) if node.moves else error) from None
+        raise (Stuck(error) if node.moves else _InnerNullCondition()) from None
 
 
 def random_value(node: t.Node, model: Model, names: Environment, context: Context) -> ex.Expr:
@@ -263,6 +267,8 @@ class Setting:
                 scale *= self.names[CONSTANT.format(name)]
         try:
             return scale * of(*conditions, t.compare(body, "==", level))
+        except _InnerNullCondition:
+            raise
         except NullCondition:
             if self._is_discrete(body):
                 return ex.S.Zero
@@ -273,6 +279,7 @@ class Setting:
         names = [str(part) for part in node.args if isinstance(part, t.Family)]
         if len(names) < len(node.args) or any(self.model.parents[name] for name in names):
             raise Stuck("the members may depend on each other")
+        Reader(node.args, self.model, self.names, self.context)  # each law exists, even with no member
         count, *others = (self.model.variables[name].count for name in names)
         assert count is not None
         self.context.require(*(eq(self.plain(other), self.plain(count)) for other in others if other))

@@ -27,7 +27,11 @@ def members_in(node: t.Node, noises: Noises) -> list[t.Indexed]:
     def within(part: t.Node) -> Iterator[t.Indexed]:
         if isinstance(part, t.Indexed) and noises.domains[part.name].law:
             yield part
-            yield from within(member_law(part, noises))
+            law = member_law(part, noises)
+            for binder in (one for one in t.walk(law) if isinstance(one, t.Binder)):
+                if any(t.bound_by(binder) & t.free_names(one.index) for one in within(binder.body)):
+                    raise Stuck("a law names many members")
+            yield from within(law)
         for inner in () if isinstance(part, t.Functional) else t.children(part):
             yield from within(inner)
 
@@ -63,7 +67,10 @@ def without_means(node: t.Node, noises: Noises, given: Collection[str] = ()) -> 
 
     domains = {name: domain for name, domain in noises.domains.items() if not domain.count}
     domains |= dict.fromkeys({noises.node.var, *given, *t.free_names(t.Items(tuple(indices)))}, Domain())
-    domains |= {str(single(member)): Domain(law=single(member_law(member, noises))) for member in members}
+    for member in members:
+        law = member_law(member, noises)
+        law = without_means(law, noises) if given else law  # a mean in it averages over the given symbols too
+        domains[str(single(member))] = Domain(law=single(law))
     return lowered(single(node), Space(domains))[0]
 
 
