@@ -26,6 +26,7 @@ WAIT = {"K": "Geometric(1/2, start=1)"}
         ("Independent(X, Z^2)", NORMALS, "proved"),
         ("Independent(X, Y[n + 1])", NORMALS, "refuted"),
         ("cdf(X/(X + 1), oo) == 1", {"X": UNIT}, "proved"),
+        ("pdf(X, 0) == log(2)", {"S": "Uniform(0, 1)", "X": "Uniform(S, 2*S)"}, "proved"),
         ("P(K == E(J | J > a)) == 1/2", COINS, "proved"),
         ("Piecewise((X, a > 0), (K, True)) ~ Piecewise((Y, a > 0), (J, True))", TWO_KINDS, "refuted"),
     ],

@@ -165,7 +165,14 @@ class Joint:
                 ends = [end for end in (values.lo, values.hi) if isinstance(end, Fraction)]
                 ends += [Fraction(0)] * any(len(self.variables_in(part)) > 1 for part in _products(side))
                 edges += [t.compare(level, "==", t.number(end)) for end in ends]
+            elif self.is_density and any(map(self._has_a_moving_end, names)):
+                ends = [end for end in (values.lo, values.hi) if isinstance(end, Fraction)]
+                edges += [t.compare(level, "==", t.number(end)) for end in ends]
         return self.ranges.settled(either(*edges))
+
+    def _has_a_moving_end(self, name: str) -> bool:
+        """Then ever narrower supports may crowd at an end of its range, though none holds that end."""
+        return bool(self.variables_in(self.densities[name].lo, self.densities[name].hi))
 
     def _weighted(self, name: str, value: t.Node) -> t.Node:
         """Where the density is 0 the value does not count, even if it is undefined."""
