@@ -56,11 +56,6 @@ def test_an_infinite_entry_is_a_value(statement):
     [
         "far - far == 0",
         "Sum((-1)^j*far, (j, 1, 2)) == 0",
-        "det(Matrix([[endless, endless], [1, 1]])) == 0",
-        "Derivative(c + endless, c)*v == v",
-        "Integral(endless*b[1]*exp(-b.T*b), (b, vector(2))) == 0",
-        "E(Sum(1/j, (j, 1, oo))*g[1]) == 0",
-        "Var(Sum(1/j, (j, 1, oo)) + g[1]) == 1",
         "Limit(Matrix([sin(t), 1/t]), t, oo)[2] == 0",
         "Derivative(Matrix([sqrt(q), q])[2], q) == 1",
         "0*u[q + 1] == 0",
@@ -78,6 +73,11 @@ def test_what_cancels_must_be_finite_and_defined(statement):
     "claim",
     [
         ("0*(-Integral(ones(2)*exp(b.T*b), (b, vector(2)))) == 0",),
+        ("det(Matrix([[endless, endless], [1, 1]])) == 0",),
+        ("Derivative(c + endless, c)*v == v",),
+        ("Integral(endless*b[1]*exp(-b.T*b), (b, vector(2))) == 0",),
+        ("E(Sum(1/j, (j, 1, oo))*g[1]) == 0",),
+        ("Var(Sum(1/j, (j, 1, oo)) + g[1]) == 1",),
         ("Derivative(u[1] + 0*sqrt(-u.T*u), u)[1] == 1", "u == 0"),
         ("Derivative(u[1] + 0*asin(u[1]), u)[1] == 1", "u[1] == 1"),
     ],

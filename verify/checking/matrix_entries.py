@@ -16,7 +16,7 @@ from verify.language.unroll import whole
 from verify.matrices import explicit
 from verify.matrices.explicit import Matrix
 from verify.matrices.lowering import Lowering
-from verify.matrices.numbers import NoValue
+from verify.matrices.numbers import NoValue, Numbers
 from verify.matrices.ratios import ZERO, CannotLower
 from verify.results import Result, Settings, Verdict
 from verify.steps.claims import Hypotheses, Premise
@@ -36,6 +36,13 @@ class Entries:
     matrices: dict[str, t.Blocks]
     space: Space
     parts: list[list[t.Node]]  # a claim's statement, or each entry of a question's value
+    numbers: Numbers
+
+    def doubts(self, formula: Formula, outcome: Result) -> bool:
+        """Whether the result on one of its formulas may hold only of the entries as they were written out."""
+        if outcome.verdict is Verdict.REFUTED:
+            return self.numbers.doubts(formula.core, outcome.failure)
+        return bool(self.numbers.doubted) and any(case.value == "undefined" for case in outcome.cases)
 
     @property
     def formulas(self) -> list[Formula]:
@@ -80,11 +87,13 @@ def entries_of(instance: Instance) -> Entries | None:
                 return None
             conjuncts = (part for item in map(lowering.statement, assumed) for part in _conjuncts(item))
             space = Space(domains, tuple(dict.fromkeys(conjuncts)))
+            if lowering.numbers.doubted:  # an assumption would leave out points at which it holds
+                return None
             parts = _parts(formula, lowering)
     except (CannotLower, NoValue):
         return None
     lowered = t.Items(tuple(part for row in parts for part in row))
-    return None if has_matrices(lowered, space) else Entries(instance, matrices, space, parts)
+    return None if has_matrices(lowered, space) else Entries(instance, matrices, space, parts, lowering.numbers)
 
 
 def _conjuncts(statement: t.Node) -> tuple[t.Node, ...]:
@@ -148,6 +157,9 @@ class EntryResults:
             for formula in entries.formulas:
                 outcome = judge(formula, replace(settings, sharp=False, timeout=clock.left * min(1, 3 / waiting)))
                 clock.inherit(outcome)
+                if entries.doubts(formula, outcome):
+                    self.judged = []
+                    return
                 self.judged[-1][1].append(outcome)
                 waiting -= 1
                 if outcome.verdict not in (Verdict.PROVED, Verdict.VACUOUS):

@@ -20,8 +20,6 @@ def as_written(name: str, args: list[Matrix], numbers: Numbers) -> Matrix | None
         # An infinite number comes last, so that oo*x.T*x is oo though x has an entry 0.
         factors = sorted(args, key=lambda a: explicit.shape(a) == (1, 1) and numbers.may_be_infinite(a[0][0]))
         return reduce(partial(_times, numbers=numbers), factors)
-    if name == "^" and len(first) > 1:
-        return None
     if name == "/" and not numbers.may_be_infinite(last):
         return _times(first, [[ONE / numbers.nonzero(last)]], numbers)
     return [[numbers.call(name, entry, last) for entry in row] for row in first]

@@ -182,13 +182,15 @@ class Lowering:
         return self.numbers.infinity(-sign) if (sign := self.numbers.infinite_sign(value)) else -value
 
     def _arithmetic(self, name: str, args: list[Matrix]) -> Matrix:
-        if name not in ("+", "*", "/", "^") or not any(map(self._may_be_infinite, args)):
+        is_of_entries = name in ("+", "*", "/") or (name == "^" and len(args[0]) == 1)
+        if not (is_of_entries and any(map(self._may_be_infinite, args))):
             return self._multiplied_out(name, args)
         if (kept := as_written(name, args, self.numbers)) is not None:
             return kept
         if name == "/" and self._may_be_infinite(args[1]):  # 1 + x/oo is not (oo + x)/oo
             name, args = "*", [args[0], [[self.numbers.call("/", ONE, args[1][0][0])]]]
-        return self._noting_cancelled(args, self._multiplied_out(name, args))
+        self.numbers.presume_finite(entry for part in args for entry in explicit.entries(part))
+        return self._multiplied_out(name, args)
 
     def _may_be_infinite(self, matrix: Matrix) -> bool:
         return bool(self.numbers.trees) and any(map(self.numbers.may_be_infinite, explicit.entries(matrix)))
@@ -198,12 +200,6 @@ class Lowering:
         for entry in explicit.entries(matrix) if len(matrix) > 1 else ():
             self.numbers.require_finite(entry)
         return matrix
-
-    def _noting_cancelled(self, args: list[Matrix], value: Matrix) -> Matrix:
-        if self.numbers.trees:
-            before = [entry for part in args for entry in explicit.entries(part)]
-            self.numbers.note_cancelled(before, explicit.entries(value))
-        return value
 
     def _square_norm(self, matrix: Matrix) -> Scalar:
         flat = explicit.entries(matrix)
@@ -267,11 +263,13 @@ class Lowering:
                 return [[self.numbers.call("sqrt", self._square_norm(matrix), defined=True)]]
             case "trace":
                 return self._arithmetic("+", [[[row[i]]] for i, row in enumerate(matrix)])
-            case "inv" | "sqrtm":
-                value = self._inverse(matrix) if name == "inv" else self._root(self._of_reals(matrix))
-            case _:
-                value = [[explicit.determinant(matrix) if name == "det" else fmpq(self._rank(matrix))]]
-        return self._noting_cancelled([matrix], value)
+            case "inv":
+                return self._inverse(matrix)
+            case "sqrtm":
+                return self._root(self._of_reals(matrix))
+        if name == "rank" or len(matrix) > 1:
+            self.numbers.presume_finite(explicit.entries(matrix))
+        return [[explicit.determinant(matrix) if name == "det" else fmpq(self._rank(matrix))]]
 
     def _rank(self, matrix: Matrix) -> int:
         if explicit.is_rational(matrix):

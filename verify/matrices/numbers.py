@@ -1,6 +1,6 @@
 """Arithmetic on the entries of matrices that remembers where each result is defined, though factors cancel."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 from flint import fmpq
@@ -16,8 +16,8 @@ Guard = tuple[Scalar, bool]  # a value that must exist, and whether it must also
 HIGHEST_POWER = 64  # that is multiplied out
 
 _INFINITE = (t.INFINITY, t.MINUS_INFINITY)
-_ARITHMETIC = ("+", "neg", "*", "/")
-_ANALYTIC = (*_ARITHMETIC, "^", "exp", "log", "gamma", "sin", "cos", "tanh", "atan", "erf", "erfc")
+_SINGLE_VALUED = ("+", "neg", "*", "/", "exp", "gamma", "tanh", "erf", "erfc")  # and with no zeros far out to the right
+_BRANCHED = ("sqrt", "^", "log")
 
 
 class NoValue(Exception):
@@ -32,6 +32,7 @@ class Numbers(Atoms):
         self.guards: list[Guard] = []
         self.typical_values: dict[str, Scalar] = {}  # of the variables by which a value will be taken apart
         self.discrete: dict[str, Scalar | None] = {}  # those of which each value counts, with the least if it is known
+        self.doubted: set[str] = set()  # the kinds of failure that may be the lowering's own, and not the statement's
         self._unsure: dict[int, bool] = {}  # whether an atom may be infinite
 
     @contextmanager
@@ -69,11 +70,18 @@ class Numbers(Atoms):
         if self.may_be_infinite(value):
             self.opaque(t.Call("*", (t.number(0), self.tree(value))))
 
-    def note_cancelled(self, before: list[Scalar], after: list[Scalar]) -> None:
-        """What cancels when values are multiplied out must be finite, since oo - oo is undefined."""
-        if unsure := {atom for value in before for atom in ratios.atoms_in(value) if self._is_unsure(atom)}:
-            for atom in sorted(unsure.difference(*map(self.atoms_within, after))):
+    def presume_finite(self, values: Iterable[Scalar]) -> None:
+        """Call it on whatever is multiplied out. Where that is infinite, the result has no value and tells nothing."""
+        for atom in sorted({atom for value in values for atom in ratios.atoms_in(value) if self._is_unsure(atom)}):
+            self.doubted.add("undefined")
+            if atom in self.calls and t.free_names(self.trees[atom]):
+                self.presume_finite(self.calls[atom][1])
+            else:
                 self.require_finite(ratios.atom_numbered(atom))
+
+    def doubts(self, lowered: t.Node, failure: str | None) -> bool:
+        """Whether this failure of a lowered statement says nothing. That of an `or` tells of just one of its parts."""
+        return (failure or "values") in self.doubted or (bool(self.doubted) and t.contains(lowered, t.Or))
 
     def atoms_within(self, value: Scalar) -> set[int]:
         """Its own, and those of their arguments: it is undefined wherever one of them is."""
@@ -107,10 +115,14 @@ class Numbers(Atoms):
             return tree.name in self.discrete
         if not isinstance(tree, t.Call):
             return bool(t.free_names(tree))
-        is_analytic = tree.name in _ANALYTIC
-        if tree.name == "sqrt" or (tree.name == "^" and not _is_whole(tree.args[1])):
-            calls = (part for part in t.walk(tree.args[0]) if isinstance(part, t.Call) and t.free_names(part))
-            is_analytic = all(part.name in _ARITHMETIC for part in calls)  # the root of a square has a kink
+        if tree.name == "^" and (_is_whole(tree.args[1]) or (rational_value(tree.args[0]) or 0) > 0):
+            is_analytic = True
+        elif tree.name in _BRANCHED:  # its domain must be of one piece: exp(log(x^2)/2) + x is 0 on half the line
+            is_analytic = _is_affine_or_reciprocal(tree.args[0]) and tree.args[0] != t.number(0)
+        elif tree.name == "atan":  # which jumps at a pole of its argument
+            is_analytic = _is_affine(tree.args[0])
+        else:
+            is_analytic = tree.name in _SINGLE_VALUED
         return any(map(self.is_uneven, tree.args)) if is_analytic else bool(t.free_names(tree))
 
     def opaque(self, tree: t.Node) -> Ratio:
@@ -237,6 +249,20 @@ def _may_give_infinity(node: t.Node) -> bool:
 
 def _is_whole(node: t.Node) -> bool:
     return (value := rational_value(node)) is not None and value.denominator == 1
+
+
+def _is_affine(node: t.Node) -> bool:
+    if isinstance(node, t.Var) or not t.free_names(node):
+        return True
+    parts = [part for part in t.children(node) if t.free_names(part)]
+    is_linear = t.is_call(node, "+", "neg") or (t.is_call(node, "*") and len(parts) == 1)
+    return is_linear and all(map(_is_affine, parts))
+
+
+def _is_affine_or_reciprocal(node: t.Node) -> bool:
+    if isinstance(node, t.Call) and node.name == "/":
+        return all(map(_is_affine, node.args)) and not all(map(t.free_names, node.args))
+    return _is_affine(node)
 
 
 def _exact_call(name: str, args: tuple[fmpq, ...]) -> fmpq | None:

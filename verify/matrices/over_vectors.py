@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from verify.matrices.lowering import Lowering
 
 _LINE = (t.MINUS_INFINITY, t.INFINITY)
+# What is built from these changes its sign only finitely often, so its integral converges absolutely if at all.
+_STEADY = ("+", "neg", "*", "/", "^", "sqrt", "exp", "log", "Abs", "Max", "Min", "erf", "erfc", "atan", "cosh", "tanh")
 
 
 def over_vectors(lowering: Lowering, node: t.OverVectors | t.Optimiser) -> Matrix:
@@ -28,6 +30,8 @@ def over_vectors(lowering: Lowering, node: t.OverVectors | t.Optimiser) -> Matri
         columns[variable] = explicit.column(numbers.atom(t.Var(name)) for name in own)
         names += own
     numbers.typical_values |= dict.fromkeys(names, ratios.ONE)
+    if node.operator != "Integral":
+        numbers.discrete |= dict.fromkeys(names)
     inside, landscape = lowering.having(columns), Landscape(numbers, names)
     try:
         return _completing_the_square(inside, landscape, node)
@@ -60,6 +64,7 @@ def _completing_the_square(inside: Lowering, landscape: Landscape, node: t.OverV
     numbers = inside.numbers
     with numbers.guarded() as guards:
         body = inside.finite(node.body)
+        numbers.presume_finite(explicit.entries(body))
     for part, nonzero in guards:
         if not numbers.moving(part, *landscape.names):
             numbers.guards.append((part, nonzero))
@@ -67,13 +72,10 @@ def _completing_the_square(inside: Lowering, landscape: Landscape, node: t.OverV
             raise CannotLower("a body over vectors may be undefined")
     sign = 1 if node.operator in ("ArgMin", "Infimum") else -1
     if node.operator == "Integral":
-        value = [[landscape.integral(entry) for entry in row] for row in body]
-    elif isinstance(node, t.Optimiser):
-        value = landscape.optimiser(body[0][0], sign)
-    else:
-        value = [[landscape.optimum(body[0][0], sign)]]
-    numbers.note_cancelled(explicit.entries(body), explicit.entries(value))
-    return value
+        return [[landscape.integral(entry) for entry in row] for row in body]
+    if isinstance(node, t.Optimiser):
+        return landscape.optimiser(body[0][0], sign)
+    return [[landscape.optimum(body[0][0], sign)]]
 
 
 def _by_radius(inside: Lowering, landscape: Landscape, node: t.OverVectors) -> Matrix:
@@ -93,7 +95,7 @@ def _by_radius(inside: Lowering, landscape: Landscape, node: t.OverVectors) -> M
             return part
         with suppress(CannotLower), numbers.guarded() as guards:
             value = inside.finite(part)
-            if explicit.shape(value) == (1, 1) and not guards:
+            if explicit.shape(value) == (1, 1) and not guards and not numbers.may_be_infinite(value[0][0]):
                 factor, form, least = landscape.about_centre(value[0][0])
                 forms.append(form)
                 square = t.Call("*", (standing_for(factor), t.Call("^", (t.Var(radius), t.number(2)))))
@@ -110,4 +112,10 @@ def _by_radius(inside: Lowering, landscape: Landscape, node: t.OverVectors) -> M
     determinant = explicit.determinant([row[:-1] for row in forms[0][:-1]])
     root = numbers.call("sqrt", numbers.atom(t.Const("pi")) ** size / determinant, defined=True)
     area = 2 * root / numbers.call("gamma", ratios.ONE * size / 2, defined=True)
-    return explicit.scaled(inside.having(held).matrix(t.Integral(shell, radius, t.number(0), t.INFINITY)), area)
+    on_the_line = inside.having(held)
+    value = on_the_line.matrix(t.Integral(shell, radius, t.number(0), t.INFINITY))
+    calls = (part for part in t.walk(body) if isinstance(part, t.Call) and radius in t.free_names(part))
+    if not all(part.name in _STEADY for part in calls):
+        length = t.Call("Abs", (shell,)) if explicit.shape(value) == (1, 1) else t.matrix_call("norm", shell)
+        numbers.presume_finite([on_the_line.number(t.Integral(length, radius, t.number(0), t.INFINITY))])
+    return explicit.scaled(value, area)

@@ -80,6 +80,9 @@ class Joint:
     def dimension(self) -> int:
         return sum(len(factor.atoms) for factor in self.factors)
 
+    def moves(self, value: Scalar) -> bool:
+        return any(factor.moves(value) for factor in self.factors)
+
     def _keep(self, factor: Factor) -> None:
         self.factors.append(factor)
         self.numbers.typical_values |= dict(zip(factor.names, factor.typical(), strict=True))
@@ -109,6 +112,7 @@ class Joint:
         """Raises NoValue if an argument is out of range."""
         record, numbers = VECTOR_LAWS.get(law.name) or LAWS[law.name], self.numbers
         written = dict(zip(words(law.form), map(self.at.finite, law.args), strict=True))
+        numbers.presume_finite(entry for value in written.values() for entry in explicit.entries(value))
         size = max(map(len, written.values()))
         typical = {key: [list(map(numbers.typical, row)) for row in value] for key, value in written.items()}
         tested = Lowering(typical | {"k": [[size * ONE]]} if law.name in VECTOR_LAWS else typical, numbers)
@@ -318,7 +322,7 @@ class Joint:
 
     def _has_both_tails(self, centre: Scalar, spread: Scalar) -> bool:
         """Whether a normal value has no mean if its deviation has none. A centre that outgrows that may make it oo."""
-        if not spread or not any(factor.moves(centre**2 / spread) for factor in self.factors):
+        if not spread or not self.moves(centre**2 / spread):
             return True
         with suppress(Diverges), self.numbers.guarded():
             return not self.numbers.may_be_infinite(self.mean(centre))

@@ -38,15 +38,13 @@ _CONTINUOUS = (t.Var, t.Blocks, t.Items, t.Law, t.Given, t.Distributed, t.Functi
 
 class RandomLowering(Lowering):
     """`weakened` lists what was worked out only in part, so that just a failure is sure: `a ~ b` and `Independent`
-    become a few of their consequences, and a mean may get a value though it has none. `doubted` has the kinds of
-    failure that are not sure.
+    become a few of their consequences, and a mean may get a value though it has none.
     """
 
     def __init__(self, values: Values, numbers: Numbers, model: Model) -> None:
         super().__init__(values, numbers)
         self.model = model
         self.weakened: list[t.Node] = []
-        self.doubted: set[str] = set()
         self._kernels: dict[t.Node, None] = {}
 
     def is_plain(self, node: t.Node) -> bool:
@@ -63,7 +61,8 @@ class RandomLowering(Lowering):
         if smooth := {name for name in given if not self._is_discrete(name)}:
             # A value that is tried has no chance, and speaks for those around it only by continuity.
             parts = (node, *map(self.model.law, self.model.behind(node)))
-            self.doubted |= {"undefined"} if all(_is_continuous(part, smooth) for part in parts) else _ANY_FAILURE
+            is_continuous = all(_is_continuous(part, smooth) for part in parts)
+            self.numbers.doubted |= {"undefined"} if is_continuous else _ANY_FAILURE
         if not (given and isinstance(node, t.Distributed)):
             try:
                 return self._consequences(node, {})
@@ -150,6 +149,7 @@ class RandomLowering(Lowering):
             case "MutualInformation" if not t.contains(node, t.Given):
                 both = (t.Functional("Entropy", (part,)) for part in (*node.args, t.Items(node.args)))
                 one, other, together = (self.finite(part)[0][0] for part in both)
+                self.numbers.presume_finite((one, other, together))
                 return [[one + other - together]]
         raise CannotLower(f"'{node.name}' of this cannot be worked out beside random vectors")
 
@@ -185,6 +185,7 @@ class RandomLowering(Lowering):
         rest = [(part, value) for part, value in seen if not isinstance(part, t.Var)]
         if len(known) + len(rest) < len(seen) or not known.keys() <= self.model.variables.keys():
             raise CannotLower("an observation has no density")
+        self.numbers.presume_finite(entry for _, value in seen for entry in explicit.entries(value))
         known = {name: self._zero(name) if value == [[ZERO]] else value for name, value in known.items()}
         while True:
             try:
@@ -241,14 +242,13 @@ class RandomLowering(Lowering):
 
     def _mean(self, joint: Joint, value: Scalar) -> Scalar:
         joint.note_mean(value)
+        self.numbers.presume_finite(one for one in map(atom_numbered, atoms_in(value)) if not joint.moves(one))
         try:
             found = joint.mean(value)
         except Diverges as error:
             return self.numbers.infinity(error.sign)
         if value and not found and joint.has_heavy_tails(value):
             raise CannotLower("a mean may not exist")
-        atoms = filter(self.numbers.may_be_infinite, map(atom_numbered, atoms_in(value)))
-        self.numbers.note_cancelled([one for one in atoms if not any(f.moves(one) for f in joint.factors)], [found])
         return found
 
     def _means(self, joint: Joint, value: Matrix) -> Matrix:
@@ -367,6 +367,7 @@ class RandomLowering(Lowering):
             return []
         if any((a is None) != (b is None) for a, b in logs):
             return [(ZERO, ONE)]
+        self.numbers.presume_finite(one for pair in both for one in pair)
         return [(call("exp", a - both[0][0]), call("exp", b - both[0][1])) for a, b in both[1:]]
 
     def _moment(self, joint: Joint, value: Scalar) -> Scalar:
@@ -376,7 +377,7 @@ class RandomLowering(Lowering):
         except Diverges:
             raise CannotLower("a moment is infinite") from None
         if self.numbers.may_be_infinite(found):
-            self.doubted.add("undefined")
+            self.numbers.doubted.add("undefined")
         return found
 
     def _moments(self, subject: t.Node) -> list[list[Scalar]]:

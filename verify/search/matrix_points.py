@@ -75,8 +75,8 @@ def outcome_at(statement: t.Node, point: Values, model: Model = _NO_CHANCE) -> O
     outcome = outcome_of(core)
     if outcome.holds is False and lowering.leaves_out(statement, if_unsure=outcome.failure == "undefined"):
         raise CannotLower("a condition has density 0")
-    if outcome.holds is False and (outcome.failure or "values") in lowering.doubted:
-        raise CannotLower("a moment may not exist, or a law may differ only where a condition has no chance")
+    if outcome.holds is False and lowering.numbers.doubts(core, outcome.failure):
+        raise CannotLower("a part may be infinite, or a law may differ only where a condition has no chance")
     outcome.established &= not (outcome.holds and lowering.weakened)
     return outcome
 

@@ -234,11 +234,11 @@ class Designs:
             if not (self.in_domains(table, point) and all(_surely_holds(means, a) for a in self.space.assumptions)):
                 return None
             means.scene.links.clear()
-            outcome = outcome_of(means.statement(self.statement))
+            outcome = outcome_of(lowered := means.statement(self.statement))
             self.effort += means.scene.effort
             if outcome.holds is False:
                 means.take_each_mean(t.Items((self.statement, *self.space.assumptions)))
-                if not self._is_as_declared(table) or (means.scene.unsure and outcome.failure == "undefined"):
+                if not self._is_as_declared(table) or means.numbers.doubts(lowered, outcome.failure):
                     return None
             return Trial(point, table, outcome, means.scene.links)
         return None

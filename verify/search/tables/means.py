@@ -47,7 +47,6 @@ class Scene:
     integrands: list[list[Scalar]] = field(default_factory=list)  # of the plain means, with their values likewise
     links: list[Link] = field(default_factory=list)  # the relations that the statement itself came to
     thresholds: list[Scalar] = field(default_factory=list)  # the gap of each comparison inside a mean
-    unsure: bool = False  # a mean under a binder may have no value, and then a failure would not count
     effort: int = 0
 
     def __post_init__(self) -> None:
@@ -198,7 +197,7 @@ class Means(Lowering):
         for part, nonzero in guards:
             if t.free_names(tree := self.numbers.tree(part)):
                 self.numbers.guards.append((part, nonzero))
-                self.scene.unsure = True
+                self.numbers.doubted.add("undefined")  # a mean under a binder may have no value, and is then left out
             elif not _exists(tree) or (nonzero and not self.numbers.sign(part)):
                 raise LeftOut
         return value
