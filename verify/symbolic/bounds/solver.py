@@ -300,7 +300,7 @@ def _status(query: _Query) -> z3.CheckSatResult:
     if _session().has_solution(problem):
         return z3.sat
     status, solver = _run(query, problem)
-    if status == z3.sat:
+    if status == z3.sat and len(query.text) < 4 * _LONG:  # z3 is slow to print a number of many digits
         _session().keep(solver.model())
     return status
 
