@@ -145,3 +145,11 @@ def test_a_degree_past_the_recurrence(name):
 def test_airy_is_enclosed_inside_an_integral(integral, value):
     found = compile_expression(read(f"Integral({integral})")).at({}, 10, rigorous=True)
     assert found.rigorous and found.ball.rad() < 1e-6 and encloses(found.ball, theirs(value, {}))
+
+
+@pytest.mark.parametrize(("order", "x"), [("100", "104"), ("1021/3", "2416/7"), ("870", "879"), ("600", "150")])
+def test_bessels_function_where_its_order_is_about_its_argument(order, x):
+    value = compile_expression(expand(read(f"besselj({order}, {x})"))).at({}, 30)
+    with mpmath.workdps(50):
+        expected = mpmath.besselj(*(mpmath.mpf(q.numerator) / q.denominator for q in map(Fraction, (order, x))))
+        assert value.rigorous and abs(mpmath.mpf(value.text(35)) / expected - 1) < 1e-29

@@ -1,9 +1,10 @@
 """Bessel's functions, and Airy's."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
-from flint import acb, ctx
+from flint import acb, arb, ctx
 
 from verify.functions.evaluating import (
     by_series,
@@ -28,6 +29,7 @@ from verify.functions.scalars import (
 )
 
 _MOST_QUADRATURE_BITS = 400  # past this, one of Arb's quadratures for K takes from a tenth of a second to minutes
+_LARGEST_ARGUMENT = 2500  # of the power series, which then takes a hundredth of a second
 
 
 def _bessel(method: str, regular: bool) -> Callable[[Scalar, Scalar], Scalar]:
@@ -42,9 +44,22 @@ def _bessel(method: str, regular: bool) -> Callable[[Scalar, Scalar], Scalar]:
         if method == "bessel_k" and ctx.prec > _MOST_QUADRATURE_BITS:
             with precision(2 * ctx.prec):  # for the digits that its series lose at an order near an integer
                 return finite(off_axis(x).bessel_k(ball(n)).real)
+        if method == "bessel_j" and max(ctx.prec, 128) < 2 * x < 2 * _LARGEST_ARGUMENT and 10 * n > 9 * x:
+            return _power_series_j(ball(n), ball(x))
         return by_series(method, x, n)
 
     return function
+
+
+def _power_series_j(n: arb, x: arb) -> arb:
+    """DLMF 10.2.2, with Arb's bound on the rest. Arb itself would take the expansion in 1/x, whose terms grow here."""
+    square, order = float(x) ** 2 / 4, min(float(n), 1e15)
+    count, fallen = 0, 0.0  # in bits, from the largest term
+    while fallen < ctx.prec:
+        count += 8
+        fallen += 8 * max(0, math.log2((count - 4) * (order + count - 4) / square))
+    series = acb(-x * x / 4).hypgeom([], [n + 1], n=count + 2).real
+    return finite(series * (x / 2) ** n * (n + 1).rgamma())
 
 
 def _complex_besselk(n: Any, z: Any) -> acb:

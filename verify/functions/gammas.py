@@ -56,6 +56,8 @@ def rising(x: Scalar, k: Scalar) -> Scalar:
     if count < 0:
         return divide(ONE, rising(x + k, -k))
     if type(x) is fmpq and affordable(count * (x.height_bits() + count.bit_length())):
+        if x.q == 1:
+            return fmpq(x.p.rising(count))
         top, bottom = int(x.p), int(x.q)
         return fmpq(math.prod(range(top, top + count * bottom, bottom)), bottom**count)
     if count > 50 and is_pole(x):
