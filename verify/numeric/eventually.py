@@ -30,6 +30,10 @@ _HARDLY_SLOWER = 0.5  # each time that log x is tripled, log(log(x)) gains as mu
 _NEAR_BITS = (8, 4)  # distances for formulas such as exp(exp(x)), which have no value far out
 
 
+def _changes_sign(values: list[arb]) -> bool:
+    return any(value > 0 for value in values) and any(value < 0 for value in values)
+
+
 class Eventually:
     def __init__(self, node: t.Eventually, body: Decider) -> None:
         self.node, self.body = node, body
@@ -42,6 +46,8 @@ class Eventually:
         jumps = any(record and record.jumps for record in calls) or t.contains(node.body, t.Piecewise, t.Operator)
         self.is_continuous = node.side != "integer" and not jumps
         self.is_costly = t.contains(node.body, t.Integral, t.Sum, t.Product, t.Limit, t.Supremum, t.Optimiser)
+        vital = t.vital_parts(node.body) if self.is_continuous and self.approaches.body.swings else ()
+        self.divisors = [Expression(part) for part in dict.fromkeys(vital) if node.var in t.free_names(part)]
 
     def __call__(self, point: Point, digits: int, rigorous: bool) -> Outcome:
         scale = max([self.scale, *(height(x) for name in self.names if isinstance(x := point[name], Fraction))])
@@ -159,8 +165,12 @@ class Eventually:
             if not outcome.holds:
                 break
         gaps = [sides[0] - sides[1] for sides in map(self._sides, outcomes) if sides]
-        if self.is_continuous and any(gap > 0 for gap in gaps) and any(gap < 0 for gap in gaps):
+        if self.is_continuous and _changes_sign(gaps):
             return Outcome(False, failure="values")  # the sides meet between two samples
+        for divisor in self.divisors if outcome.holds else ():
+            values = (divisor.at({**point, self.node.var: x}, digits).ball for x in samples)
+            if _changes_sign([value for value in values if value is not None]):
+                return Outcome(False, failure="undefined")  # a pole lies between two samples
         margins = [outcome.margin for outcome in outcomes if outcome.margin is not None]
         if outcome.holds and margins and self.is_strict and 0 <= min(margins) < max(margins) * _GRAZING:
             return Outcome(None)  # a sample only nears the point at which the sides may touch

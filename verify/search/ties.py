@@ -175,20 +175,6 @@ def identical(left: t.Node, right: t.Node, point: Point) -> bool:
         return False
 
 
-def _vital(node: t.Node) -> Iterator[t.Node]:
-    """Parts whose vanishing leaves the statement undefined, whatever else happens."""
-    match node:
-        case t.Call("/", (_, part)) | t.Call("log", (part,)):
-            yield part
-        case t.Call("^", (part, t.Call("neg", (t.Num(size),)))) if size:
-            yield part
-        case t.Call("tan", args):
-            yield t.Call("cos", args)
-    if isinstance(node, t.Call | t.Compare | t.And):
-        for part in t.children(node):
-            yield from _vital(part)
-
-
 def _coincide(left: t.Node, right: t.Node, point: Point) -> bool:
     gap = compiled(t.Call("+", (left, t.Call("neg", (right,))))).at(point, 30).ball
     return gap is not None and gap.contains(0) and identical(left, right, point)
@@ -206,4 +192,4 @@ def exact_failure(statement: t.Node, point: Point) -> str | None:
     """How a statement with no operator fails at an exact tie or pole: "values", "undefined", or None if not shown."""
     if any(_coincide(left, right, point) for left, right in _strict_links(statement)):
         return "values"
-    return "undefined" if any(_coincide(part, t.number(0), point) for part in _vital(statement)) else None
+    return "undefined" if any(_coincide(part, t.number(0), point) for part in t.vital_parts(statement)) else None

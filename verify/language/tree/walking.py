@@ -5,7 +5,7 @@ from functools import lru_cache
 from operator import is_
 from typing import Any
 
-from verify.language.tree.nodes import Binder, Call, Const, Node, Num, Var
+from verify.language.tree.nodes import And, Binder, Call, Compare, Const, Node, Num, Var
 from verify.memo import joined
 
 _LEAVES = frozenset({Num, Const, Var})
@@ -70,3 +70,17 @@ def _kinds_in(node: Node) -> frozenset[type]:
 def nesting(node: Node) -> int:
     """How deeply integrals, sums and other binders lie inside one another."""
     return isinstance(node, Binder) + max(map(nesting, children(node))) if contains(node, Binder) else 0
+
+
+def vital_parts(node: Node) -> Iterator[Node]:
+    """Parts whose vanishing leaves the statement undefined, whatever else happens."""
+    match node:
+        case Call("/", (_, part)) | Call("log", (part,)):
+            yield part
+        case Call("^", (part, Call("neg", (Num(size),)))) if size:
+            yield part
+        case Call("tan", args):
+            yield Call("cos", args)
+    if isinstance(node, Call | Compare | And):
+        for part in children(node):
+            yield from vital_parts(part)
