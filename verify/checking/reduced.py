@@ -6,7 +6,7 @@ A part that no rule works out stays as it is, to be lowered.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Generic
 
@@ -14,6 +14,7 @@ from verify.checking.clock import Clock
 from verify.checking.derived_sides import UNDEFINED, core_of, statement_of
 from verify.checking.instances import F
 from verify.language import tree as t
+from verify.language.branches import NEVER, any_of, map_branches
 from verify.language.domains import Domain, Space
 from verify.language.errors import InputError
 from verify.language.matrix_domains import MatrixDomain
@@ -44,6 +45,7 @@ class Part:
     space: Space
     cases: list[Case]
     plain: t.Node
+    possible: list[t.Node] = field(default_factory=list)  # that none of its conditions is null
 
     @property
     def is_derived(self) -> bool:
@@ -90,7 +92,7 @@ class Reduced(Generic[F]):
         bodies = (part.args[0] for part in parts if not (part.conditions or conditioned(part.args[0])[1]))
         return [name for name in self.model.behind(*bodies) if self.model.has_kernel([name])]
 
-    def _visit(self, node: t.Node, bound: dict[str, Domain], claimed: bool) -> t.Node:
+    def _visit(self, node: t.Node, bound: dict[str, Domain], claimed: bool, unused: t.Node = NEVER) -> t.Node:
         """Only a statement that is `claimed` may have a further symbol, for all of whose values it is to hold."""
         if not has_random_parts(node):
             return node
@@ -99,16 +101,18 @@ class Reduced(Generic[F]):
                 return node
             if (key := (node, *bound.items())) not in self.parts:
                 self.parts[key] = self._part(node, bound)
+            kept = (any_of(unused, possible) for possible in self.parts[key].possible)
+            self.left_out = list(dict.fromkeys((*self.left_out, *kept)))
             return self.parts[key].plain
         if isinstance(node, t.Operator):
             own = self._bound_by(node, bound)
             around = {name: _not_naming(own.keys(), domain) for name, domain in (bound | own).items()}
             inner = self._visit(node.body, around, False)
             if isinstance(node, t.Binder):
-                return t.map_scopes(node, lambda part: self._visit(part, bound, False), inner, *node.variables)
+                return t.map_scopes(node, lambda part: self._visit(part, bound, False, unused), inner, *node.variables)
             return replace(node, body=inner)
         claimed &= isinstance(node, t.And | t.Or)
-        return t.map_children(node, lambda part: self._visit(part, bound, claimed))
+        return map_branches(node, lambda part, when: self._visit(part, bound, claimed, when), unused)
 
     def _bound_by(self, node: t.Operator, bound: dict[str, Domain]) -> dict[str, Domain]:
         """Domains that hold all the values at which the body matters."""
@@ -188,7 +192,7 @@ class Reduced(Generic[F]):
             if any(self._is_negligible(fact) for fact in case.region.when):
                 continue
             if case.undefined == NULL_CONDITION and top:
-                self.left_out.append(negated(when))
+                part.possible.append(negated(when))
                 if when == TRUE:
                     yield undefined, when
             elif answer is None:

@@ -6,6 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import filterfalse
 
 from verify.language import tree as t
+from verify.language.branches import NEVER, any_of, branches
 from verify.language.claim import Formula
 from verify.language.domains import Domain, Space
 from verify.language.errors import InputError
@@ -29,17 +30,23 @@ def has_any_law(space: Space) -> bool:
 
 
 def with_possible_conditions(statement: t.Node, space: Space) -> Space:
-    """Without the points at which an event that is conditioned on has no chance, unless a binder varies that event."""
+    """Without the points at which an event that is conditioned on has no chance, unless a binder varies that event or
+    its branch is unused."""
+    random = [name for name, domain in space.domains.items() if domain.law]
 
-    def events_in(node: t.Node, bound: frozenset[str]) -> Iterator[t.Node]:
-        for part in t.children(node):
-            yield from events_in(part, bound | t.bound_by(node))
-        if isinstance(node, t.Functional) and (events := tuple(one for one in node.conditions if not is_bare(one))):
-            yield from [t.all_of(events)] if bound.isdisjoint(t.free_names(t.Items(events))) else ()
+    def events_in(node: t.Node, bound: frozenset[str], unused: t.Node) -> Iterator[tuple[t.Node, t.Node]]:
+        for part, when in branches(node, unused):
+            yield from events_in(part, bound | t.bound_by(node), when)
+        events = tuple(filterfalse(is_bare, node.conditions)) if isinstance(node, t.Functional) else ()
+        if events and bound.isdisjoint(t.free_names(t.Items((*events, unused)))) and not random_names(unused, random):
+            yield t.all_of(events), unused
 
     whole = t.Items((*space.assumptions, statement))
-    events = (one for one in dict.fromkeys(events_in(whole, frozenset())) if not _shows_a_density(whole, one, space))
-    possible = (t.compare(t.Functional("P", (event,)), ">", t.number(0)) for event in events)
+    possible = (
+        any_of(unused, t.compare(t.Functional("P", (event,)), ">", t.number(0)))
+        for event, unused in dict.fromkeys(events_in(whole, frozenset(), NEVER))
+        if not _shows_a_density(whole, event, space)
+    )
     return Space(space.domains, tuple(dict.fromkeys((*possible, *space.assumptions))))
 
 

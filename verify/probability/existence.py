@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence, Set
 
-from verify.functions import FAMILIES, PRIMITIVES
+from verify.functions import FAMILIES
 from verify.language import tree as t
 from verify.laws import LAWS
 from verify.probability.building import is_finite
@@ -13,11 +13,16 @@ from verify.probability.ranges import Ranges
 # A mean of a polynomial stays finite if such a law has polynomials in variables with all moments for its arguments.
 _TAME_FORMS = {"m, sd=", "m, var=", "loc, scale=", "mean", "n, p", "lo, hi", "scale=", "shape, scale="}
 _TAME_LAWS = {"Normal", "Laplace", "Poisson", "Binomial", "Uniform", "DiscreteUniform", "Exponential", "Gamma"}
-_SWINGING = {record.name for record in PRIMITIVES if record.periodic or record.waves} | {"floor", "ceiling", "hyper"}
-_OF_A_DEGREE = {record.name for record in FAMILIES["Polynomials"]}
-_SWING_BELOW_ZERO = {"gamma", "beta", "binomial", "rf", "airyai", "airybi", "airyaiprime", "airybiprime", "zeta"}
-_SWING_BELOW_ZERO |= {"polygamma", "harmonic", "fibonacci"}
-_SWING_WITH_AN_ORDER = {"besseli", "hyperu", "appellf1", "polylog", "lerchphi", "stieltjes", "bernoulli"}
+# Nothing that is built from these alone oscillates: between finitely many points it is smooth and monotone.
+_STEADY = {"+", "*", "/", "neg", "Abs", "sign", "Min", "Max", "asin", "acos", "atan", "acot", "asec", "acsc", "atan2"}
+_STEADY |= {"erf", "erfc", "erfi", "erfinv", "Ei", "Phi", "phi", "Phi_inv", "logit", "expit", "xlogy"}
+_STEADY |= {record.name for family in ("Exponential", "Hyperbolic") for record in FAMILIES[family]}
+# And so with these, where no argument is negative.
+_STEADY_FROM_ZERO = {"gamma", "factorial", "loggamma", "digamma", "trigamma", "beta", "rf", "harmonic"}
+# And with these, if only the last argument moves.
+_STEADY_AT_ONE_ORDER = {"polygamma", "lowergamma", "uppergamma", "betainc", "expint", "besseli", "besselk"}
+_STEADY_AT_ONE_ORDER |= {"gammaincinv", "betaincinv"}
+_POLYNOMIALS = {record.name for record in FAMILIES["Polynomials"]}
 
 
 def equations_in(conditions: Sequence[t.Node]) -> list[t.Compare]:
@@ -31,40 +36,48 @@ def integrals_removed(conditions: Sequence[t.Node], joint: Joint) -> int:
     return sum(isinstance(side, t.Var) or not joint.is_discrete(side) for side in seen)
 
 
-def swings(node: t.Node, joint: Joint) -> bool:
-    """Whether it may change its sign for ever, so that an integral or a series may converge only conditionally."""
-
-    def may_swing(part: t.Node) -> bool:
-        if isinstance(part, t.Ranged) and joint.variables_in(part):
-            if isinstance(part, t.Product) and joint.variables_in(part.lo, part.hi):
-                return joint.ranges.without(part.var).of(part.body).lo < 0
-            return any(_swings_with(call, {part.var}, joint.ranges) for call in t.walk(part.body))
-        if not (isinstance(part, t.Call) and joint.variables_in(part)):
-            return False
-        if part.name in _SWING_WITH_AN_ORDER:
-            return bool(joint.variables_in(*part.args[:-1] or part.args))
-        if part.name == "binomial" and not joint.ranges.of(part.args[0]).integer:
-            return not joint.ranges.holds(t.compare(part.args[0], ">=", part.args[1])) or may_be_negative(part.args[1])
-        if part.name in _SWING_BELOW_ZERO:
-            return any(map(may_be_negative, part.args[:1] if part.name == "binomial" else part.args))
-        return _swings_with(part, joint.densities.keys(), joint.ranges)
-
-    def may_be_negative(part: t.Node) -> bool:
-        return joint.ranges.of(part).lo < 0
-
+def settles(node: t.Node, joint: Joint) -> bool:
+    """Whether it evidently changes its sign only finitely often, so that no integral or series of it can converge
+    only conditionally."""
     if all(law.discrete and is_finite(law.lo) and is_finite(law.hi) for law in joint.densities.values()):
-        return False
-    return any(map(may_swing, t.walk(node)))
+        return True
+    if joint.ranges.of(node).one_signed or _is_steady(node, joint.densities.keys(), joint.ranges):
+        return True
+    return t.is_call(node, "*", "/", "neg") and all(settles(part, joint) for part in t.children(node))
 
 
-def _swings_with(call: t.Node, moving: Set[str], ranges: Ranges) -> bool:
-    if not isinstance(call, t.Call) or moving.isdisjoint(t.free_names(call)):
-        return False
-    if call.name == "^":
-        return ranges.of(call.args[0]).lo < 0 and not moving.isdisjoint(t.free_names(call.args[1]))
-    if call.name in _OF_A_DEGREE:
-        return not moving.isdisjoint(t.free_names(call.args[0]))
-    return call.name in _SWINGING
+def _is_steady(node: t.Node, moving: Set[str], ranges: Ranges) -> bool:
+    """A form that is not listed here may oscillate."""
+
+    def is_fixed(*parts: t.Node) -> bool:
+        return moving.isdisjoint(t.free_names(t.Items(parts)))
+
+    def from_zero(*parts: t.Node) -> bool:
+        return all(ranges.of(part).lo >= 0 for part in parts)
+
+    if is_fixed(node):
+        return True
+    match node:
+        case t.Var() | t.Compare() | t.And() | t.Or() | t.Piecewise():
+            listed = True
+        case t.Sum(body, var, lo, hi) | t.Product(body, var, lo, hi):
+            return (
+                is_fixed(lo, hi) and is_finite(lo) and is_finite(hi) and _is_steady(body, moving, ranges.without(var))
+            )
+        case t.Call("^", (base, exponent)):
+            listed = is_fixed(exponent) or from_zero(base)
+        case t.Call("binomial", (top, bottom)):
+            whole = ranges.of(top).integer and ranges.of(bottom).integer
+            listed = from_zero(top) and (whole or (from_zero(bottom) and ranges.holds(t.compare(top, ">=", bottom))))
+        case t.Call(name, args) if name in _STEADY_AT_ONE_ORDER:
+            listed = is_fixed(*args[:-1]) and from_zero(args[-1])
+        case t.Call(name, args) if name in _POLYNOMIALS:
+            listed = is_fixed(*args[:-1], args[0]) and ranges.of(args[0]).integer
+        case t.Call(name, args):
+            listed = name in _STEADY or (name in _STEADY_FROM_ZERO and from_zero(*args))
+        case _:
+            listed = False
+    return listed and all(_is_steady(part, moving, ranges) for part in t.children(node))
 
 
 def has_all_moments(node: t.Node, model: Model) -> bool:

@@ -6,11 +6,12 @@ the tree is `UNKNOWN` there, so that nothing is ever concluded from it.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
 from verify.language import tree as t
+from verify.language.branches import NEVER, any_of, map_branches
 from verify.language.claim import Formula
 from verify.language.domains import Domain, Space
 from verify.language.random_sorts import is_bare
@@ -33,7 +34,7 @@ from verify.probability.building import (
     where,
 )
 from verify.probability.densities import Density, density_of, derived_density
-from verify.probability.existence import equations_in, has_all_moments, integrals_removed, swings
+from verify.probability.existence import equations_in, has_all_moments, integrals_removed, settles
 from verify.probability.integration import Joint, conjuncts
 from verify.probability.model import RANDOM_PARTS, CannotLower, Model, conditioned, fixed, parameters_of
 from verify.probability.ranges import Ranges
@@ -96,6 +97,7 @@ class Lowering:
         self.levels: dict[str, bool] = {}
         self._constants: dict[t.Node, t.Node] = {}
         self._under_binder = derived
+        self._unused: t.Node = NEVER  # holds only where the part in hand is unused
         self._possible: dict[t.Node, set[t.Node]] = {}  # that a condition is not null, and the values that ask it
 
     def with_totals(self, node: t.Node) -> t.Node:
@@ -133,7 +135,7 @@ class Lowering:
     def statement(self, node: t.Node) -> t.Node:
         match node:
             case t.And() | t.Or():
-                return t.map_children(node, self.statement)
+                return self._by_branches(node, self.statement)
             case t.Distributed():
                 return self.value(self.same_cdfs(node))
             case t.Independent():
@@ -213,10 +215,21 @@ class Lowering:
             return t.map_scopes(node, lambda part: self.value(part, known), body, *node.variables)
         if isinstance(node, t.Derivative):
             return replace(node, body=self.value(node.body, inside(node, known)))
-        plain = t.map_children(node, lambda part: self.value(part, known))
+        plain = self._by_branches(node, lambda part: self.value(part, known))
         if isinstance(plain, t.Piecewise):
             return by_cases(*zip(plain.values, map(known.settled, plain.conditions), strict=True))
         return plain
+
+    def _by_branches(self, node: t.Node, lower: Callable[[t.Node], t.Node]) -> t.Node:
+        def each(part: t.Node, unused: t.Node) -> t.Node:
+            self._unused = unused
+            return lower(part)
+
+        outer = self._unused
+        try:
+            return map_branches(node, each, outer)
+        finally:
+            self._unused = outer
 
     def _bound(self, node: t.Node, ranges: Ranges) -> t.Node:
         outer, self._under_binder = self._under_binder, True
@@ -329,7 +342,7 @@ class Lowering:
         if self._under_binder or joint.ranges.of(bottom).positive:
             return ratio
         value = where(possible := t.compare(bottom, ">", ZERO), ratio, UNKNOWN)  # such a point is left out
-        self._possible.setdefault(possible, set()).add(value)
+        self._possible.setdefault(any_of(self._unused, possible), set()).add(value)
         return value
 
     def _constant(self, density: Density) -> t.Node:
@@ -354,11 +367,7 @@ class Lowering:
         joint, (value, *given) = self._joint([body, *conditions], ranges)
         joint, valid = self._checked(joint)
         values, single = joint.ranges.of(value), len(joint.densities) - integrals_removed(given, joint) < 2
-        if (
-            (single and not swings(value, joint))
-            or values.one_signed
-            or self._is_tame(body, conditions, values.bounded)
-        ):
+        if (single and settles(value, joint)) or values.one_signed or self._is_tame(body, conditions, values.bounded):
             top = joint.total(value, given)
         else:
             top = plus(*(joint.total(value, given, t.compare(value, op, ZERO)) for op in "><"))

@@ -44,10 +44,12 @@ class Layouts:
         self.columns = {name: tuple(own) for name, own in columns.items() if own}
         self.kinds = {name: getattr(space.domains[name].law, "kind", "") for name in self.columns}
         self.apart: set[frozenset[str]] = set()
-        inside = (part for assumption in space.assumptions for part in conjuncts(assumption))
+        inside = [part for assumption in space.assumptions for part in conjuncts(assumption)]
         self.stated = [one for part in inside for one in t.walk(part) if isinstance(one, t.Independent)]
-        of_parts = [one for one in self.stated if not all(isinstance(part, t.Var | t.Family) for part in one.args)]
-        # What is stated of some entries or of a function leaves the rest free, so such symbols are also drawn together.
+        of_wholes = [one for one in self.stated if all(isinstance(part, t.Var | t.Family) for part in one.args)]
+        of_parts = [one for one in self.stated if one not in of_wholes or one not in inside]
+        # What is stated of some entries, of a function or as an alternative leaves some freedom, so such symbols are
+        # also drawn together.
         self.loosened = Layouts(space, columns, loose=True) if of_parts and not loose else None
         for independent in (one for one in self.stated if not (loose and one in of_parts)):
             groups = [t.free_names(part) & self.columns.keys() for part in independent.args]

@@ -12,6 +12,7 @@ from typing import Any
 from flint import fmpq
 
 from verify.language import tree as t
+from verify.language.branches import NEVER, branches
 from verify.language.domains import Domain
 from verify.language.random_sorts import is_bare
 from verify.language.shapes import UnknownShape, declared_shapes, empty_sum
@@ -35,6 +36,10 @@ Link = tuple[Scalar, str, Scalar]
 
 class LeftOut(Exception):
     """The claim does not speak of this law: a mean that it writes has no value, or a condition has no chance."""
+
+
+class _NoChance(LeftOut):
+    """Of a condition."""
 
 
 @dataclass
@@ -102,6 +107,8 @@ class Means(Lowering):
         match node:
             case t.Truth():
                 return node
+            case t.Or():
+                return connected(list(map(self._alternative, node.args)), either=True)
             case t.Exists():
                 return connected([inside.statement(node.body) for inside in self._each(node)], either=True)
             case t.Independent(parts):
@@ -111,6 +118,17 @@ class Means(Lowering):
                 first, second = (law_of(self._column(side), self.scene.table.chances) for side in (left, right))
                 return t.Truth(first == second)
         return super().statement(node)
+
+    def _alternative(self, node: t.Node) -> t.Node:
+        """Once it has failed, its later conditions need no chance."""
+        parts = []
+        for part, unused in branches(t.Or((node,))):
+            try:
+                parts.append(self.statement(part))
+            except _NoChance:
+                if not self._is_settled(unused):
+                    raise
+        return connected(parts, either=False) if isinstance(node, t.And) else parts[0]
 
     def matrix(self, node: t.Node) -> Matrix:
         match node:
@@ -232,7 +250,7 @@ class Means(Lowering):
             }
             if not (total := sum(weights.values(), ZERO)):
                 if bare or not t.free_names(event) & self.bound:
-                    raise LeftOut
+                    raise _NoChance
                 continue
             self.numbers.nonzero(total)
             law = [(everywhere[k], weight / total) for k, weight in weights.items() if weight]
@@ -311,13 +329,25 @@ class Means(Lowering):
             if isinstance(node, t.Functional):
                 self._at_outcomes(node)
                 return
-            for inside, part in self._parts(node):
-                inside.take_each_mean(part)
+            if isinstance(node, t.Binder):
+                for inside, part in self._parts(node):
+                    inside.take_each_mean(part)
+                return
+            for part, unused in branches(node):
+                try:
+                    self.take_each_mean(part)
+                except _NoChance:
+                    if not self._is_settled(unused):
+                        raise
 
-    def _parts(self, node: t.Node) -> Iterator[tuple[Any, t.Node]]:
-        if not isinstance(node, t.Binder):
-            yield from ((self, part) for part in t.children(node))
-        elif isinstance(node, t.Sum | t.Product | t.All | t.Exists | t.Extreme) and self._is_short(node):
+    def _is_settled(self, condition: t.Node) -> bool:
+        """Whether it surely holds."""
+        with suppress(NoValue):
+            return condition != NEVER and self._settled(condition) == t.Truth(True)
+        return False
+
+    def _parts(self, node: t.Binder) -> Iterator[tuple[Any, t.Node]]:
+        if isinstance(node, t.Sum | t.Product | t.All | t.Exists | t.Extreme) and self._is_short(node):
             yield from ((inside, node.body) for inside in self._each(node))
         else:
             yield self.having({name: [[self.numbers.atom(t.Var(name))]] for name in node.variables}), node.body

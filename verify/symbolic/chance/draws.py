@@ -73,6 +73,12 @@ class Draw:
     context: Context  # of the parameters
     sure: tuple[Fact, ...] = ()  # these hold with probability 1
 
+    def __post_init__(self) -> None:
+        """A fact leaves with its variable, since a new one may take the name."""
+        if self.sure:
+            known = self.symbols | self.context.symbols
+            object.__setattr__(self, "sure", tuple(fact for fact in self.sure if fact.free_symbols <= known))
+
     @cached_property
     def symbols(self) -> frozenset[ex.Symbol]:
         return frozenset(variable.symbol for variable in self.variables)
@@ -83,7 +89,7 @@ class Draw:
         context = self.context
         for variable in self.variables:
             context = variable.held(context)
-        return context.assume(*(fact for fact in self.sure if fact.free_symbols <= context.symbols))
+        return context.assume(*self.sure)
 
     @property
     def value(self) -> ex.Expr:
@@ -137,8 +143,7 @@ class Draw:
         return replace(self, variables=tuple(map(every.__getitem__, TopologicalSorter(parents).static_order())))
 
     def without(self, *symbols: ex.Expr) -> Draw:
-        kept = tuple(variable for variable in self.variables if variable.symbol not in symbols)
-        return replace(self, variables=kept, sure=tuple(f for f in self.sure if f.free_symbols.isdisjoint(symbols)))
+        return replace(self, variables=tuple(one for one in self.variables if one.symbol not in symbols))
 
     def subs(self, values: Substitution) -> Draw:
         variables = tuple(replace(variable, law=variable.law.subs(values)) for variable in self.variables)

@@ -81,8 +81,9 @@ def posed(
     shaped = [_with_holes(part, reader, values) for part in parts[: len(bodies) + len(events)]]
     seen = [_level(side, reader) if isinstance(side, t.Family) else reader.value(side) for side in parts[len(shaped) :]]
     draw, evidence = reader.draw.of(*values, *seen), ex.S.One
-    if levels:
-        posterior = observed(draw, levels)
+    if levels:  # a variable that has cancelled may yet leave a value undefined at the observation
+        doubts = (fact.expr for fact in reader.draw.sure if fact.free_symbols & ex.Tuple(*seen).free_symbols)
+        posterior = observed(replace(reader.draw.of(*draw.values, *doubts), values=draw.values), levels)
         draw, evidence = posterior.draw, posterior.evidence
         if proper and is_infinite(evidence):
             raise Undefined("the posterior is improper")

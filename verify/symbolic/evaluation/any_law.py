@@ -214,9 +214,10 @@ def _equal_means(statement: t.Node, place: _Place) -> Iterator[Pattern]:
             case t.And(parts):
                 yield from (found for part in parts for found in _equal_means(part, place))
             case t.Or(parts):  # as `i != j => ...` is
-                plain, (rest, *others) = ex.sift(parts, lambda part: not t.contains(part, t.Functional))
-                facts = conjuncts(negated(t.Or(tuple(plain))), place.names, place.context)
-                yield from () if others else _equal_means(rest, place.assuming(*facts))
+                of_chance, plain = ex.sift(parts, lambda part: t.contains(part, *t.LOWERED_NODES))
+                if len(of_chance) == 1:
+                    facts = conjuncts(negated(t.Or(tuple(plain))), place.names, place.context)
+                    yield from _equal_means(of_chance[0], place.assuming(*facts))
             case t.Compare() if (event := _almost_sure(statement)) and t.contains(event, t.Functional):
                 yield from _equal_means(event, place)
             case t.Compare((left, right), ("==",)):
