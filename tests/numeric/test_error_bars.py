@@ -199,3 +199,9 @@ def test_long_numbers(text):
 
 def test_a_vast_ball_about_zero_is_not_shown_as_a_number():
     assert decimal(arb(0, 1) * arb(2) ** 2**70).startswith("0 ± exp(")
+
+
+@pytest.mark.parametrize("digits", range(14, 19))
+def test_a_nested_integral_is_not_forecast_from_a_lucky_gap(digits):
+    found = value("Limit(Integral(4*y*exp(-2*y), (y, 0, oo)), x, 2, '+')", digits)
+    assert holds_truth(found, value("1"))

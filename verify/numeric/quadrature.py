@@ -44,7 +44,8 @@ def _has_converged(gaps: list[arb], size: arb, bits: int, forecast: bool) -> boo
     if not forecast:
         return False
     last, before = (magnitude(size) - magnitude(gap) for gap in (gaps[-1], gaps[-2]))
-    return gaps[-2] > 0 and before > 4 and last > 1.5 * before and last + min(last, 1.6 * (last - before)) > bits + 8
+    gain = min(2 * last / 3, 1.6 * (last - before))  # short of doubling, since the last gap can be small by luck
+    return gaps[-2] > 0 and before > 4 and last > 1.5 * before and last + gain > bits + 8
 
 
 def trapezoid(survey: Survey, peak: Peak, floor: arb) -> arb | None:
