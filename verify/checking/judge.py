@@ -1,4 +1,4 @@
-"""The only place where evidence becomes a verdict."""
+"""Sends each kind of entry to the evidence that it needs, and writes the verdict into its result."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from verify.checking.answers import Answer
 from verify.checking.any_law import AnyLawEvidence
 from verify.checking.beyond_tables import failing_laws
 from verify.checking.blank import blank_result
-from verify.checking.clock import CROSS_CHECK, SEARCH, Clock
+from verify.checking.clock import SEARCH, Clock
 from verify.checking.convergence import Convergence
 from verify.checking.evidence import ClaimEvidence
 from verify.checking.experiments import Trials, simulate
@@ -34,6 +34,7 @@ from verify.checking.random_evidence import RandomEvidence
 from verify.checking.reduced import Reduced
 from verify.checking.sharpness import drop_each_assumption
 from verify.checking.single_points import claims_nearby
+from verify.checking.verdicts import own_up, verdict_on_evidence, verdict_on_exact_trials, verdict_on_instances
 from verify.language import tree as t
 from verify.language.claim import Claim, Entry, Formula, Property, Question, Simulation
 from verify.language.domains import Point, Space, parse_point, point_text
@@ -80,7 +81,7 @@ def judge(entry: Entry, settings: Settings, first: Sequence[Point] = (), report:
         elif isinstance(entry, Simulation):
             _judge_simulation(entry, result, settings, clock)
         clock.ran_out |= met.solver_timed_out
-        _own_up(result, clock)
+        own_up(result, clock)
         result.checksum = checksum(result.cases)
         if settings.sharp and isinstance(entry, Claim) and result.verdict in (Verdict.PROVED, Verdict.SUPPORTED):
             drop_each_assumption(entry, result, settings, clock, judge, report)
@@ -95,18 +96,6 @@ def _seek_mends(claim: Claim, result: Result, settings: Settings, clock: Clock, 
 
     report(replace(result, checksum=checksum(result.cases)))
     result.mends = clock.check(0.8, lambda: list(edges.mends(claim, result, check)), _REPAIR) or []
-
-
-def _own_up(result: Result, clock: Clock) -> None:
-    """Withdraw a verdict that a crashed stage was to vouch for, and name every crash and time-out that matters."""
-    if result.verdict in (Verdict.PROVED, Verdict.SUPPORTED) and clock.crashed.keys() & {SEARCH, CROSS_CHECK}:
-        result.verdict = Verdict.UNDECIDED
-    if result.verdict in (Verdict.UNDECIDED, Verdict.SUPPORTED):
-        late = ["out of time"] if clock.ran_out else []
-    else:  # more time could not better the verdict, but it could finish a check on it
-        late = [f"{name} ran out of time" for name in clock.unfinished]
-    result.timed_out = bool(late)
-    result.reason = "; ".join(filter(None, [*late, result.reason, *clock.crashed.values()]))
 
 
 def _judge_formula(
@@ -142,35 +131,6 @@ def _judge_formula(
         _judge_claim(formula, result, settings, clock, first, report)
 
 
-def _verdict(evidence: ClaimEvidence) -> tuple[Verdict, str]:
-    hunt = evidence.hunt
-    if evidence.regions == []:
-        if evidence.example is not None:
-            return Verdict.UNDECIDED, "the solver finds no admissible point, but the search found one"
-        return Verdict.VACUOUS, "no point satisfies the assumptions"
-    if evidence.cross_check.disagreement:
-        return Verdict.UNDECIDED, "the numerics disagree with the derivation"
-    if hunt.witness is not None:
-        if evidence.proved:
-            return Verdict.UNDECIDED, "the search found a counterexample to a derived statement"
-        return Verdict.REFUTED, ""
-    if evidence.proved:
-        if any(outcome.holds is False for _, outcome in hunt.suspects):
-            return Verdict.UNDECIDED, "the numerics disagree with the derivation"
-        if evidence.example is None:
-            return Verdict.UNDECIDED, "derived, but no admissible point was found: the claim may be vacuous"
-        return Verdict.PROVED, ""
-    if hunt.suspects:
-        return Verdict.UNDECIDED, "the claim seems to fail at a point, but that is not established"
-    if hunt.complete:
-        return Verdict.SUPPORTED, ""
-    if evidence.example is None and not hunt.decided:
-        return Verdict.UNDECIDED, "no admissible point was found"
-    if hunt.unreached:
-        return Verdict.UNDECIDED, f"no point could be evaluated at the edge {hunt.unreached[0]}"
-    return Verdict.UNDECIDED, f"too few points could be evaluated ({hunt.decided} decided, {hunt.skipped} skipped)"
-
-
 def _judge_claim(
     claim: Claim, result: Result, settings: Settings, clock: Clock, first: Sequence[Point], report: Report
 ) -> None:
@@ -183,7 +143,7 @@ def _judge_claim(
         report(replace(result))
 
     evidence.run(first, claim.witness, evidence_so_far)
-    result.verdict, result.reason = _verdict(evidence)
+    result.verdict, result.reason = verdict_on_evidence(evidence)
     clock.ran_out |= evidence.hunt.hurried
     write_up.record_search(result, evidence, claim)
     write_up.record_derivation(result, evidence, claim)
@@ -238,8 +198,8 @@ def _verdict_on_statement(
     else:
         evidence = ClaimEvidence(statement, space, settings, own)
         evidence.run((), None, lambda: None)
-        result.verdict, result.reason = _verdict(evidence)
-    _own_up(result, own)
+        result.verdict, result.reason = verdict_on_evidence(evidence)
+    own_up(result, own)
     if result.timed_out:
         clock.note_unfinished(name)
     return result.verdict, result.reason
@@ -318,28 +278,13 @@ def _judge_indexed(formula: Formula, result: Result, settings: Settings, clock: 
         return
     if not general.derived:
         survey.run(judge)
-        result.verdict, result.reason = _verdict_on_instances(survey)
+        result.verdict, result.reason = verdict_on_instances(survey)
         survey.record(result)
     elif general.example is not None:
         result.verdict = Verdict.PROVED
     else:
         result.reason = "derived, but no admissible point was found: the claim may be vacuous"
     general.record(result)
-
-
-def _verdict_on_instances(survey: InstanceResults) -> tuple[Verdict, str]:
-    verdicts = {outcome.verdict for _, outcome in survey.judged}
-    if Verdict.REFUTED in verdicts:
-        return Verdict.REFUTED, ""
-    if survey.obstacle:
-        return Verdict.UNDECIDED, survey.obstacle
-    if verdicts <= {Verdict.VACUOUS}:
-        if survey.instances.complete:
-            return Verdict.VACUOUS, "no point satisfies the assumptions" + survey.missing
-        return Verdict.UNDECIDED, "no admissible point was found" + survey.missing
-    if survey.instances.complete and Verdict.SUPPORTED not in verdicts:
-        return Verdict.PROVED, ""
-    return Verdict.SUPPORTED, ""
 
 
 def _judge_named_laws(
@@ -441,7 +386,7 @@ def _judge_any_law(formula: Formula, result: Result, settings: Settings, clock: 
         result.reason = str(error)
         return
     evidence.run()
-    result.verdict, result.reason = _verdict_on_exact_trials(evidence)
+    result.verdict, result.reason = verdict_on_exact_trials(evidence)
 
     def is_refuted(named: Claim) -> bool:
         outcome, brief = blank_result(named, settings), replace(settings, repair=False)
@@ -496,7 +441,7 @@ def _judge_for_every_size(formula: Formula, result: Result, settings: Settings, 
         return
     evidence = MatrixEvidence(formula, settings, clock)
     evidence.run()
-    verdict, reason = _verdict_on_exact_trials(evidence)
+    verdict, reason = verdict_on_exact_trials(evidence)
     doubted = evidence.trials.suspect or evidence.cross_check.disagreement
     if verdict is not Verdict.UNDECIDED or result.verdict is Verdict.UNDECIDED or doubted:
         result.verdict, result.reason, result.cases = verdict, reason, []
@@ -515,28 +460,6 @@ def _judge_entries(formula: Formula, result: Result, settings: Settings, clock: 
     if verdict is not Verdict.SUPPORTED or entries.is_whole:
         result.verdict, result.reason, result.instance = verdict, entries.reason, formula.instance
         entries.record(result)
-
-
-def _verdict_on_exact_trials(evidence: MatrixEvidence | AnyLawEvidence) -> tuple[Verdict, str]:
-    trials = evidence.trials
-    if trials.witness is not None:
-        if evidence.proved:
-            return Verdict.UNDECIDED, "the search found a counterexample to a derived statement"
-        return Verdict.REFUTED, ""
-    if not trials.admissible:
-        if evidence.is_empty:
-            return Verdict.VACUOUS, "no point satisfies the assumptions"
-        return Verdict.UNDECIDED, trials.obstacle or "no admissible point was found"
-    if evidence.cross_check.disagreement:
-        return Verdict.UNDECIDED, "the numerics disagree with the derivation"
-    if trials.suspect is not None:
-        return Verdict.UNDECIDED, "the claim seems to fail at a point, but that is not established"
-    if evidence.proved:
-        return Verdict.PROVED, ""
-    if trials.is_enough:
-        return Verdict.SUPPORTED, ""
-    counts = f"too few points could be evaluated ({trials.decided} decided, {trials.skipped} skipped)"
-    return Verdict.UNDECIDED, "; ".join(filter(None, [counts, trials.obstacle]))
 
 
 def _judge_property(entry: Property, result: Result, settings: Settings, clock: Clock) -> None:
