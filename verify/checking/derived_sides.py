@@ -25,8 +25,15 @@ def has_operator(node: t.Node) -> bool:
 
 
 def is_slow_to_evaluate(node: t.Node) -> bool:
-    """Appell's function is evaluated as an integral."""
-    return has_operator(node) or any(isinstance(part, t.Call) and part.name == "appellf1" for part in t.walk(node))
+    return has_operator(node) or any(map(_stands_for_an_operator, t.walk(node)))
+
+
+def _stands_for_an_operator(node: t.Node) -> bool:
+    """Appell's function is evaluated as an integral, and a series beyond 2F1 as a sum once its parameters are large."""
+    match node:
+        case t.Call("hyper", (t.Items(upper), *_)):
+            return len(upper) > 2
+    return t.is_call(node, "appellf1")
 
 
 def _has_series(node: t.Node) -> bool:
