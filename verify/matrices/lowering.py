@@ -192,6 +192,10 @@ class Lowering:
         self.numbers.presume_finite(entry for part in args for entry in explicit.entries(part))
         return self._multiplied_out(name, args)
 
+    def difference(self, left: Scalar, right: Scalar) -> Scalar:
+        """Of two numbers that may be infinite."""
+        return self._arithmetic("+", [[[left]], [[self._negative(right)]]])[0][0]
+
     def _may_be_infinite(self, matrix: Matrix) -> bool:
         return bool(self.numbers.trees) and any(map(self.numbers.may_be_infinite, explicit.entries(matrix)))
 
@@ -221,6 +225,8 @@ class Lowering:
         return self._arithmetic("*", [base] * abs(power)) if power else explicit.identity(len(base))
 
     def _inverse(self, matrix: Matrix) -> Matrix:
+        if len(matrix) == 1:
+            return self._arithmetic("/", [[[ONE]], matrix])
         determinant, inverse = explicit.inverse(self._of_reals(matrix))
         self.numbers.nonzero(determinant)
         return inverse

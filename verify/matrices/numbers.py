@@ -7,7 +7,7 @@ from flint import fmpq
 
 from verify.language import tree as t
 from verify.language.errors import MAX_DIGITS
-from verify.language.rational import rational_value
+from verify.language.rational import RELATIONS, rational_value
 from verify.matrices import ratios
 from verify.matrices.ratios import ONE, ZERO, Atoms, CannotLower, Ratio, Scalar
 
@@ -18,6 +18,7 @@ HIGHEST_POWER = 64  # that is multiplied out
 _INFINITE = (t.INFINITY, t.MINUS_INFINITY)
 _SINGLE_VALUED = ("+", "neg", "*", "/", "exp", "gamma", "tanh", "erf", "erfc")  # and with no zeros far out to the right
 _BRANCHED = ("sqrt", "^", "log")
+_OF_FINITE_PARTS = (t.Num, t.Const, t.Var, t.Call, t.Items, t.Derivative)  # are finite, wherever they have a value
 
 
 class NoValue(Exception):
@@ -43,6 +44,11 @@ class Numbers(Atoms):
             yield self.guards
         finally:
             self.guards = outer
+
+    def tree(self, value: Scalar) -> t.Node:
+        if any(ratios.terms_with(value, atom) > 1 for atom in ratios.atoms_in(value) if self._is_unsure(atom)):
+            self.doubted.add("undefined")  # it is multiplied out, and 2*oo - oo has no value
+        return super().tree(value)
 
     def with_guards(self, value: Scalar, guards: list[Guard]) -> t.Node:
         """A tree that is undefined wherever one of the guards fails."""
@@ -89,12 +95,12 @@ class Numbers(Atoms):
         return set(own).union(*(self.atoms_within(part) for atom in own for part in self.calls.get(atom, ("", ()))[1]))
 
     def may_be_infinite(self, value: Scalar) -> bool:
-        """Whether it has an integral, a sum or a limit in it, or a Piecewise with oo in a branch."""
+        """As an integral, a sum or a limit may. Otherwise it is known to be finite wherever it has a value."""
         return any(map(self._is_unsure, ratios.atoms_in(value)))
 
     def _is_unsure(self, atom: int) -> bool:
         if atom not in self._unsure:
-            self._unsure[atom] = any(map(_may_give_infinity, t.walk(self.trees[atom])))
+            self._unsure[atom] = not _is_finite(self.trees[atom])
         return self._unsure[atom]
 
     def may_vanish(self, value: Scalar) -> bool:
@@ -147,6 +153,19 @@ class Numbers(Atoms):
         if t.free_names(tree := self.tree(value)) or (sign := self._sign_of(tree)) is None:
             raise CannotLower("the sign of an irrational number is needed")
         return sign
+
+    def truth(self, statement: t.Node) -> bool | None:
+        """Of a lowered conjunction of relations; None where it is not established."""
+        match statement:
+            case t.Truth(value):
+                return value
+            case t.And(parts):
+                truths = set(map(self.truth, parts))
+                return False if False in truths else None if None in truths else True
+            case t.Compare((left, right), (op,)) if not t.free_names(statement):
+                if (sign := self._sign_of(ratios.added([left, ratios.negative(right)]))) is not None:
+                    return RELATIONS[op](sign, 0)
+        return None
 
     def nonzero(self, value: Scalar) -> Scalar:
         if not value:
@@ -241,10 +260,10 @@ class Numbers(Atoms):
         return slope * own / inner * (rest[0] if rest else ONE / 2 if name == "sqrt" else ONE)
 
 
-def _may_give_infinity(node: t.Node) -> bool:
+def _is_finite(node: t.Node) -> bool:
     if isinstance(node, t.Piecewise):
-        return any(part in _INFINITE for value in node.values for part in t.walk(value))
-    return isinstance(node, t.Binder)
+        return all(map(_is_finite, node.values))
+    return isinstance(node, _OF_FINITE_PARTS) and node not in _INFINITE and all(map(_is_finite, t.children(node)))
 
 
 def _is_whole(node: t.Node) -> bool:

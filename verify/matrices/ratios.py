@@ -140,6 +140,11 @@ def atoms_in(value: Scalar) -> list[int]:
     return [number for number, pair in enumerate(degrees) if max(pair) > 0]
 
 
+def terms_with(value: Ratio, atom: int) -> int:
+    """How many of the terms above and below have one of its atoms."""
+    return len(value.top.derivative(atom)) + len(value.bottom.derivative(atom))
+
+
 def _terms(polynomial: fmpq_mpoly) -> Iterator[tuple[Monomial, fmpq]]:
     charge(8 * len(polynomial))
     for powers, coefficient in polynomial.terms():

@@ -33,6 +33,7 @@ class Factor(ABC):
     value: Matrix  # of the symbol, in the atoms
     parameters: list[Scalar]
     is_proper = True
+    is_exact = True  # it gives no mean that does not exist; an improper integral may converge only conditionally
 
     def __init__(self, numbers: Numbers, names: list[str]) -> None:
         self.numbers, self.names = numbers, names
@@ -196,7 +197,7 @@ class OnTheLine(Factor):
         super().__init__(numbers, [name])
         self.law, self.is_proper = law, not is_kernel
         self.density = density_of(law, Ranges({}), normalised=not is_kernel)
-        self.value = [self.entries]
+        self.value, self.is_exact = [self.entries], self.has_few_values
         self.parameters = [numbers.atom(t.Var(name)) for name in sorted(t.free_names(law))]
         if self.density.discrete:
             least = rational_value(self.density.lo)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import reduce
 from itertools import compress
+from math import prod
 
 from flint import fmpq
 
@@ -19,7 +20,7 @@ from verify.matrices.numbers import NoValue
 from verify.matrices.ratios import ONE, ZERO, CannotLower, Scalar
 from verify.multivariate.factors import Diverges, Factor, Flat, Gaussian, Multinomial, OnTheLine, log_of_normal
 from verify.multivariate.gamma_factors import Dirichlet, Wishart
-from verify.probability.building import FALSE, parsed_condition, parsed_list
+from verify.probability.building import parsed_condition, parsed_list
 from verify.probability.model import Model, is_kernel
 
 # The laws of numbers that are Wishart's in one dimension: its df and rate, and whether the value is inverted.
@@ -57,7 +58,7 @@ class Joint:
         self._symbols: dict[str, str] = {}  # for the first atom of each gamma law of a number, its symbol
         self._zeros: list[Scalar] = []  # values that are observed to be 0
         self._with_mean: list[Scalar] = []  # values that `require_mean` has vouched for
-        self.may_lack_mean = False  # whether a mean has been given that may not exist
+        self.is_sure = True  # whether its laws, and the means that it has given, are known to exist
         for name in names:
             factor, point = self._factor(name, model.law(name)), known.get(name)
             is_late = isinstance(factor, Gaussian) and any(one.moves(*factor.parameters) for one in self._gaussians)
@@ -117,8 +118,11 @@ class Joint:
         typical = {key: [list(map(numbers.typical, row)) for row in value] for key, value in written.items()}
         tested = Lowering(typical | {"k": [[size * ONE]]} if law.name in VECTOR_LAWS else typical, numbers)
         for condition in map(parsed_condition, record.ranges):
-            if t.free_names(condition) <= tested.values.keys() and tested.statement(condition) == FALSE:
-                raise NoValue if typical == written else CannotLower("an argument of a law may be out of range")
+            if (names := t.free_names(condition)) <= tested.values.keys():
+                is_fixed = all(typical[key] == written[key] for key in names & written.keys())
+                if (holds := numbers.truth(tested.statement(condition))) is False:
+                    raise NoValue if is_fixed else CannotLower("an argument of a law may be out of range")
+                self.is_sure &= is_fixed and holds is True
         values = map(
             Lowering(written, numbers).matrix, parsed_list(record.forms[law.form]) if record.parameters else ()
         )
@@ -188,7 +192,7 @@ class Joint:
         if isinstance(law, t.Law) and law.name != "Truncated":
             lowered = t.map_children(law, self.at.tree)
         elif self.at.is_plain(law):
-            lowered = self.at.with_values(law)
+            lowered, self.is_sure = self.at.with_values(law), False  # its total has not been checked
         else:
             raise CannotLower("a law of your own has matrices in it")
         return OnTheLine(self.numbers, self._atoms(name, 1)[0], lowered, self.model.has_kernel([name]))
@@ -296,7 +300,10 @@ class Joint:
         if not self._is_weighted:
             return self._numeric_total(value)
         weight = self.numbers.call("exp", self.weight)
-        return self._numeric_total(value * weight) / self.numbers.nonzero(self._numeric_total(weight))
+        total, self.is_sure = self.numbers.nonzero(self._numeric_total(weight)), False
+        if not all(factor.is_proper for factor in self.factors):
+            self.numbers.require_finite(total)
+        return self._numeric_total(value * weight) / total
 
     def require_mean(self, values: Sequence[Scalar]) -> None:
         """The normal part of a mean vanishes, but it must exist: a t vector with one degree of freedom has no mean."""
@@ -344,9 +351,28 @@ class Joint:
         return type(value) is fmpq and (nonzero or value > 0)
 
     def note_mean(self, value: Scalar) -> None:
-        """That its mean has been given as the value of an operator."""
-        is_stacked = len(self.factors) > 1 and not all(isinstance(one, Gaussian | Multinomial) for one in self.factors)
-        self.may_lack_mean |= is_stacked and value not in self._with_mean
+        """That its mean will be given as the value of an operator. It is sure only where no parts can cancel unseen."""
+        if value in self._with_mean or (len(self.factors) == 1 and self.factors[0].is_exact):
+            return
+        atoms = [atom for factor in self.factors for atom in factor.atoms]
+        others = [
+            atom for atom in ratios.atoms_in(value) if atom not in atoms and self.moves(ratios.atom_numbered(atom))
+        ]
+        is_polynomial = not others and ratios.coefficients(value, atoms) is not None
+        is_light = all(isinstance(factor, Gaussian | Multinomial) for factor in self.factors)
+        self.is_sure &= is_polynomial and (is_light or len(self.factors) == 1)
+        if is_light and others:
+            self._refuse_infinite_factors(value, others)
+
+    def _refuse_infinite_factors(self, value: Scalar, waves: list[int]) -> None:
+        """Beside an exponential whose mean is infinite, a factor whose own mean is 0 would hide that."""
+        for powers in ratios.coefficients(value, waves) or ():
+            wave = prod(map(pow, map(ratios.atom_numbered, waves), powers), start=ONE)
+            try:
+                self.mean(wave)
+            except Diverges:
+                if self.moves(value / wave):
+                    raise CannotLower("a mean may not exist") from None
 
     def has_heavy_tails(self, value: Scalar) -> bool:
         """Whether its size has no mean, though its mean over the variables with light tails may be 0."""
@@ -367,6 +393,7 @@ class Joint:
         """Of the density of the observations, with each kernel as it stands."""
         if not self._is_weighted:
             return self.weight
+        self.is_sure = False  # the integral may be 0 or infinite
         return self.numbers.log(self._numeric_total(self.numbers.call("exp", self.weight)))
 
 

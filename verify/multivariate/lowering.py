@@ -38,7 +38,7 @@ _CONTINUOUS = (t.Var, t.Blocks, t.Items, t.Law, t.Given, t.Distributed, t.Functi
 
 class RandomLowering(Lowering):
     """`weakened` lists what was worked out only in part, so that just a failure is sure: `a ~ b` and `Independent`
-    become a few of their consequences, and a mean may get a value though it has none.
+    become a few of their consequences, and a mean or a density may get a value though it has none.
     """
 
     def __init__(self, values: Values, numbers: Numbers, model: Model) -> None:
@@ -202,10 +202,9 @@ class RandomLowering(Lowering):
                 if any(isinstance(factor, Gaussian | Multinomial) for factor in movers):
                     raise CannotLower("a random expression may be undefined")
                 self.numbers.guards += [] if movers else [guard]
-                if movers and not joint.never_fails(*guard):
-                    self.weakened += parts
-            if joint.may_lack_mean:
-                self.weakened += parts
+                joint.is_sure &= not movers or joint.never_fails(*guard)
+            if not joint.is_sure:
+                self.weakened.append(t.Items(tuple(parts)))
             return found
 
     def _zero(self, name: str) -> Matrix:
@@ -264,13 +263,13 @@ class RandomLowering(Lowering):
             self.numbers.require_finite(mean)
 
         def entry(i: int, j: int) -> Scalar:
-            product = self._mean(joint, first[i][0] * second[j][0])
-            return product if self.numbers.infinite_sign(product) else product - left[i][0] * right[j][0]
+            product, centre = self._mean(joint, first[i][0] * second[j][0]), left[i][0] * right[j][0]
+            return product if self.numbers.infinite_sign(product) else self.difference(product, centre)
 
         return explicit.filled(len(first), len(second), entry)
 
     def _chance_of_less(self, joint: Joint, left: Matrix, right: Matrix, strict: bool = False) -> Matrix:
-        gap = left[0][0] - right[0][0]
+        gap = self.difference(left[0][0], right[0][0])
         if len(left) == 1 and joint.is_normal([gap]):
             centre = joint.normal_mean(gap)
             if not self.numbers.may_vanish(variance := joint.normal_mean(gap * gap) - centre**2):
@@ -301,6 +300,7 @@ class RandomLowering(Lowering):
                 return joint.log_evidence
             if any(self.model.has_kernel([name]) for name in names) and len(joint.kernels) < len(kernels):
                 raise CannotLower("a kernel may or may not be proper")
+            joint.is_sure &= not joint.kernels
             self._kernels.update(dict.fromkeys(joint.kernels))
             # An improper law is known only up to a constant, so each gets one that no formula will have.
             constants = (ONE / (7 + 4 * list(self._kernels).index(kernel)) for kernel in joint.kernels)

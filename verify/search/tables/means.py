@@ -200,7 +200,12 @@ class Means(Lowering):
         core = self.statement(condition)
         if isinstance(core, t.Truth) or t.free_names(core):
             return core
-        return t.Truth(_truth(core))
+        try:
+            return t.Truth(_truth(core))
+        except NoValue:
+            if self.outcome is None:  # outside a mean it is no event, and the next branch may be meant
+                raise CannotLower("a condition of Piecewise has an undefined side") from None
+            raise
 
     def indicator(self, event: t.Node) -> Scalar:
         return self._piecewise(t.Piecewise((t.number(1), t.number(0)), (event, t.Truth(True))))[0][0]
@@ -376,8 +381,14 @@ def _truth(core: t.Node) -> bool:
     match core:
         case t.Truth(value):
             return value
-        case t.And(parts) | t.Or(parts):
-            return (all if isinstance(core, t.And) else any)(map(_truth, parts))
+        case t.And(parts):
+            return all(map(_truth, parts))
+        case t.Or(parts):
+            for part in parts:
+                with suppress(NoValue):  # one part may be undefined when another holds
+                    if _truth(part):
+                        return True
+            return any(map(_truth, parts))
         case t.Compare((left, right), (op,)):
             if core == NO_TRUTH or not (_exists(left) and _exists(right)):
                 raise NoValue
