@@ -83,6 +83,9 @@ def test_whatever_multiplies_out_an_infinite_value_is_doubted():
         ("c > 1", "E(y[1]) < 1", "Dirichlet(Matrix([log(c), 5]))"),
         ("x >= 0", "E(y.T*y) < 10", "MultivariateNormal(0, cov=(z[1]^2 + x)*eye(2))"),
         ("c >= 1", "E(y[1]) > 0", "Multinomial(2, Matrix([counts[1]/2/c, 1 - counts[1]/2/c]))"),
+        ("c > 1", "E(y*(counts[1] - 1)) == 0", "Pareto(shape=c, scale=1)"),
+        ("c > 1", "E(y*(counts[1] - 1) + z[1]) == 0", "Pareto(shape=c, scale=1)"),
+        ("x >= 0", "Derivative(E(y[1] | s == x), x) == 1", "MultivariateNormal(s*ones(2), cov=eye(2))"),
         ("x > 0", "pdf(y, ones(2)) > 0 or x > 1", "MultivariateNormal(flat, cov=eye(2))"),
     ],
 )
@@ -90,8 +93,16 @@ def test_an_assumption_with_no_value_admits_no_point(statement, assumption, law)
     assert verdict_on(statement, assumption, law=law) != "refuted"
 
 
-def test_an_assumption_on_a_law_with_irrational_arguments_admits_points():
-    assert verdict_on("x > 3", "E(y.T*y) < 10", law="MultivariateNormal(0, cov=(x - sqrt(2))*eye(2))") == "refuted"
+@pytest.mark.parametrize(
+    "law",
+    [
+        "MultivariateNormal(0, cov=(x - sqrt(2))*eye(2))",
+        "MultivariateNormal(x*s*ones(2), cov=eye(2))",
+        "MultivariateT(3, x*ones(2), shape=eye(2))",
+    ],
+)
+def test_an_assumption_on_a_mean_that_exists_admits_points(law):
+    assert verdict_on("x > 3", "E(y[1]) < 10", law=law) == "refuted"
 
 
 @pytest.mark.parametrize(

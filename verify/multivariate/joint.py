@@ -57,7 +57,7 @@ class Joint:
         self.kernels: list[t.Node] = []  # those that are improper
         self._symbols: dict[str, str] = {}  # for the first atom of each gamma law of a number, its symbol
         self._zeros: list[Scalar] = []  # values that are observed to be 0
-        self._with_mean: list[Scalar] = []  # values that `require_mean` has vouched for
+        self._rests: dict[Scalar, Scalar] = {}  # of each value, the part for which `require_mean` has not vouched
         self.is_sure = True  # whether its laws, and the means that it has given, are known to exist
         for name in names:
             factor, point = self._factor(name, model.law(name)), known.get(name)
@@ -70,6 +70,7 @@ class Joint:
                 if (density := factor.log_density(point)) is None:
                     raise Impossible
                 self.weight += density
+                self.is_sure &= isinstance(factor, Gaussian) or factor.is_constant(point)  # or it may leave the support
             self.at = self.at.having({name: factor.value if point is None else point})
         self._sort()
 
@@ -322,10 +323,11 @@ class Joint:
             raise
         except CannotLower:
             try:
-                self.mean(spread)
+                self.is_sure &= not self.numbers.may_be_infinite(self.mean(spread))
             except Diverges:
                 raise CannotLower("a mean may not exist") from None
-        self._with_mean += compress(values, both_tails)
+        for value, centre, own in compress(zip(values, centres, spreads, strict=True), both_tails):
+            self._rests[value] = ZERO if own and not self.moves(centre**2 / own) else centre
 
     def _has_both_tails(self, centre: Scalar, spread: Scalar) -> bool:
         """Whether a normal value has no mean if its deviation has none. A centre that outgrows that may make it oo."""
@@ -352,17 +354,26 @@ class Joint:
 
     def note_mean(self, value: Scalar) -> None:
         """That its mean will be given as the value of an operator. It is sure only where no parts can cancel unseen."""
-        if value in self._with_mean or (len(self.factors) == 1 and self.factors[0].is_exact):
+        factors = self._behind(value := self._rests.get(value, value))
+        if len(factors) == 1 and factors[0].is_exact:
             return
-        atoms = [atom for factor in self.factors for atom in factor.atoms]
+        atoms = [atom for factor in factors for atom in factor.atoms]
         others = [
             atom for atom in ratios.atoms_in(value) if atom not in atoms and self.moves(ratios.atom_numbered(atom))
         ]
         is_polynomial = not others and ratios.coefficients(value, atoms) is not None
-        is_light = all(isinstance(factor, Gaussian | Multinomial) for factor in self.factors)
-        self.is_sure &= is_polynomial and (is_light or len(self.factors) == 1)
+        is_light = all(isinstance(factor, Gaussian | Multinomial) for factor in factors)
+        self.is_sure &= is_polynomial and (is_light or len(factors) == 1)
         if is_light and others:
             self._refuse_infinite_factors(value, others)
+
+    def _behind(self, value: Scalar) -> list[Factor]:
+        """The factors that it depends on, and those that their laws do."""
+        found: list[Factor] = []
+        for factor in reversed(self.factors):
+            if factor.moves(value, *(part for one in found for part in one.parameters)):
+                found.append(factor)
+        return found
 
     def _refuse_infinite_factors(self, value: Scalar, waves: list[int]) -> None:
         """Beside an exponential whose mean is infinite, a factor whose own mean is 0 would hide that."""
