@@ -112,3 +112,11 @@ def test_only_old_engines_results_are_cleared_away():
         os.utime(folder, (0, 0))
     cache.Cache(Path("cache")).put(verify.claim(**_BASE), Settings(), _RESULT)
     assert [folder.exists() for folder in folders] == [False, True, True]
+
+
+def test_what_a_claim_remembers_is_no_part_of_its_name(tmp_path):
+    store, claim = cache.Cache(tmp_path), verify.claim(**_BASE)
+    store.put(claim, Settings(), _RESULT)
+    claim.text(claim.core)
+    assert claim.space.domains["x"].names == frozenset()
+    assert store.get(claim, Settings()) is not None

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from functools import cache, lru_cache
-from operator import itemgetter
 from typing import Any
 
 import lark
@@ -91,13 +90,7 @@ def plain_name(name: str) -> str:
 
 @cache
 def _parser() -> lark.Lark:
-    parser = lark.Lark(_GRAMMAR, parser="lalr", propagate_positions=True)
-    # A name rises through a dozen rules that only hand it on, and Lark would work out its position again in each.
-    for rule in (actions := getattr(parser, "_callbacks", {})):
-        only = rule.expansion[0] if len(rule.expansion) == 1 else None
-        if only and rule.options.expand1 and not (rule.alias or only.is_term or only.name.startswith("_")):
-            actions[rule] = itemgetter(0)
-    return parser
+    return lark.Lark(_GRAMMAR, parser="lalr", propagate_positions=True)
 
 
 @lru_cache(maxsize=512)

@@ -9,10 +9,11 @@ import platform
 import shutil
 import sys
 import time
-from dataclasses import asdict
+from dataclasses import asdict, fields, is_dataclass
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 
@@ -49,6 +50,15 @@ def default_folder() -> Path | None:
     return Path(os.environ.get("VERIFY_CACHE_DIR") or platformdirs.user_cache_dir("bayes-verify"))
 
 
+class _Describer(pickle.Pickler):
+    """Writes a record's fields alone: what it has remembered since it was made depends on earlier work."""
+
+    def reducer_override(self, value: object) -> Any:
+        if is_dataclass(value) and not isinstance(value, type):
+            return type(value), tuple(getattr(value, field.name) for field in fields(value))
+        return NotImplemented
+
+
 class Cache:
     """Holds claims and questions only: what a Property or a Simulation calls has no digest."""
 
@@ -58,7 +68,7 @@ class Cache:
 
     def _name(self, entry: Entry, settings: Settings) -> bytes:
         described = io.BytesIO()
-        pickler = pickle.Pickler(described, protocol=5)
+        pickler = _Describer(described, protocol=5)
         pickler.fast = True  # no memo, so the bytes depend on the values alone
         pickler.dump((entry, settings))
         return described.getvalue()
