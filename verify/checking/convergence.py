@@ -19,7 +19,9 @@ from verify.laws import LAWS
 from verify.probability import definitions as d
 from verify.probability.building import (
     FALSE,
+    ONE,
     TRUE,
+    UNKNOWN,
     ZERO,
     both,
     condition,
@@ -27,8 +29,10 @@ from verify.probability.building import (
     is_whole,
     minus,
     negative,
+    where,
 )
 from verify.probability.densities import in_range, parameters
+from verify.probability.model import conditioned
 from verify.results import Result, Settings, Verdict
 from verify.steps.records import CaseRecord
 from verify.symbolic.cases import Case, explore
@@ -38,6 +42,7 @@ from verify.symbolic.convergence.parameters import parameter_regions
 Judge = Callable[[Claim, Settings], Result]
 
 _LARGEST_SHARE = 0.85  # of the time left, so that some remains for the cross-check
+_FINITE_FORMS = (t.Num, t.Const, t.Var, t.Indexed, t.Call, t.Piecewise, t.Truth, t.Compare, t.And, t.Or)
 
 
 def _is_named(law: t.Node) -> TypeGuard[t.Law]:
@@ -75,11 +80,20 @@ class Convergence:
         ):  # one that tends to oo is soon positive, with a small reciprocal
             size = self.sequence if self.limit == t.INFINITY else negative(self.sequence)
             self.sequence, self.limit = formula("1/(1 + Max(x, 0))", x=size), ZERO
+        self._subtracted: t.Node = ZERO
         if self.to_a_value and (moves or self._has_a_law(self.limit)):
-            self.sequence, self.limit = minus(self.sequence, self.limit), ZERO
+            self.sequence, self.limit, self._subtracted = minus(self.sequence, self.limit), ZERO, self.limit
 
     def _has_a_law(self, node: t.Node) -> bool:
         return isinstance(node, (t.Given, *t.LAW_NODES)) or bool(random_names(node, self.random))
+
+    def _is_never_infinite(self, value: t.Node) -> bool:
+        """A claim about any law is about those under which its moments are finite."""
+        if isinstance(value, t.Functional) and value.name in ("E", "Var", "Cov"):
+            laws = [self.claim.space.domains[name].law for name in t.free_names(value).intersection(self.random)]
+            return bool(laws) and all(isinstance(law, t.AnyLaw) for law in laws)
+        is_listed = isinstance(value, _FINITE_FORMS) and value != t.INFINITY
+        return isinstance(value, t.LAW_NODES) or (is_listed and all(map(self._is_never_infinite, t.children(value))))
 
     def _in_means(self, node: t.Node) -> set[str]:
         """The families that only lend it the law of single members, whatever their length."""
@@ -117,7 +131,7 @@ class Convergence:
             return judge(self._plain(self._about(case.answer), case, case.answer.domains), settings)
         domains, limit, unknown = dict(self.claim.space.domains), self.limit, Result("", Verdict.UNDECIDED)
         exists = in_range(limit) if _is_named(limit) else TRUE
-        exists = condition("-oo < c < oo", c=limit) if self.to_a_value else exists
+        exists = condition("-oo <= c <= oo", c=limit) if self.to_a_value else exists
         result = judge(self._plain(exists, case, domains), replace(settings, timeout=settings.timeout / 4))
         if result.verdict in (Verdict.REFUTED, Verdict.VACUOUS):
             return result
@@ -142,7 +156,7 @@ class Convergence:
         """That the true limit is the claimed one. A sequence has at most one."""
         limit = self.limit
         if found.value is None:
-            return FALSE
+            return FALSE if self._is_never_infinite(limit) else t.compare(self._at_a_finite_limit(ONE), "==", ZERO)
         if found.normal:
             mean, variance = found.normal
             if self.to_a_value:
@@ -156,9 +170,19 @@ class Convergence:
             return t.compare(d.chance(condition("Abs(x - c) > 0", x=found.value, c=limit)), "==", ZERO)
         return t.Distributed(found.value, limit)
 
+    def _at_a_finite_limit(self, value: t.Node) -> t.Node:
+        """A sequence may tend to an infinite value, though it stays infinitely far from it."""
+        if self._is_never_infinite(self.limit):
+            return value
+        body, given = conditioned(self.limit)
+        finite = condition("-oo < c < oo", c=body)
+        return where(finite if self.to_a_value else t.compare(d.chance(finite, *given), "==", ONE), value, UNKNOWN)
+
     def _by_definition(self, domains: dict[str, Domain]) -> t.Node | None:
         """A limit of probabilities, for each value of a new symbol. A named law's cdf can jump only at integers."""
         if any(domains[name].count for name in behind(t.free_names(self.sequence), domains) & domains.keys()):
+            return None
+        if not self._is_never_infinite(self._subtracted):
             return None
         taken = {*domains}.union(t.bound_within(self.node))
         x = t.Var(t.fresh_name("epsilon" if self.to_a_value else "x", taken))
@@ -171,7 +195,8 @@ class Convergence:
             chance, value = d.cdf(self.sequence, x), d.cdf(self.limit, x)
         else:
             return None
-        agree = t.compare(t.Limit(chance, self.node.var, self.node.point, self.node.side), "==", value)
+        tends_to = t.Limit(chance, self.node.var, self.node.point, self.node.side)
+        agree = t.compare(self._at_a_finite_limit(tends_to), "==", value)
         return t.Or((is_whole(x), agree)) if is_discrete else agree
 
     def record(self, result: Result) -> None:
