@@ -159,6 +159,10 @@ def _total(density: Density, lo: t.Node, hi: t.Node) -> t.Node:
     return density.mass(lo, hi, t.fresh_name("u", t.free_names(t.Items((density.body, lo, hi)))))
 
 
+def _has_room(lo: t.Node, hi: t.Node, discrete: bool) -> t.Node:
+    return FALSE if lo == t.INFINITY or hi == t.MINUS_INFINITY else between(lo, hi, t.INFINITY, closed=discrete)
+
+
 def _own(law: t.OwnLaw, ranges: Ranges, normalised: bool) -> Density:
     discrete = law.kind == "Mass"
     body = t.substitute(law.body, {law.var: t.Var(_X)})
@@ -166,7 +170,7 @@ def _own(law: t.OwnLaw, ranges: Ranges, normalised: bool) -> Density:
     jumps = None if discrete else tuple(ties_in(body, _X))
     body = body if values.lo >= 0 else by_cases((body, t.compare(body, ">=", ZERO)))
     whole = (is_whole(end) for end in (law.lo, law.hi) if discrete and is_finite(end))
-    valid = ranges.settled(both(between(law.lo, law.hi, t.INFINITY, closed=discrete), *whole))
+    valid = ranges.settled(both(_has_room(law.lo, law.hi, discrete), *whole))
     density = Density(law.lo, law.hi, discrete, body, valid, t.Truth(values.positive), jumps=jumps)
     total = _total(density, law.lo, law.hi)
     if law.kind != "Kernel":
@@ -197,7 +201,7 @@ def _truncated(whole: Density, lo: t.Node, hi: t.Node, ranges: Ranges) -> Densit
     if whole.discrete:
         lo, hi = rounded("ceiling", lo, ranges), rounded("floor", hi, ranges)
     lo, hi = extreme("Max", [whole.lo, lo], ranges), extreme("Min", [whole.hi, hi], ranges)
-    has_room = between(lo, hi, t.INFINITY, closed=whole.discrete)
+    has_room = _has_room(lo, hi, whole.discrete)
     part = Density(lo, hi, whole.discrete, whole.body, ranges.settled(both(whole.valid, has_room)), whole.positive)
     part, total = replace(part, total=whole.total, jumps=whole.jumps), _total(whole, lo, hi)
     if whole.cdf is not None and ranges.holds(whole.positive):

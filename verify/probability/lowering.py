@@ -413,8 +413,10 @@ def inside(node: t.Operator, ranges: Ranges) -> Ranges:
     assert isinstance(node, t.Binder)
     if isinstance(node, t.Approach) and node.point == t.INFINITY:
         return ranges.having(node.var, ONE, t.INFINITY, node.side == "integer")
-    if isinstance(node, t.Ranged) and (not isinstance(node, t.Integral) or ranges.holds(_ordered(node))):
-        return ranges.having(node.var, node.lo, node.hi, isinstance(node, t.Sum | t.Product | t.All | t.Extreme))
+    if isinstance(node, t.Sum | t.Product | t.All | t.Exists | t.Extreme):
+        return ranges.having(node.var, node.lo, node.hi, integer=True)
+    if isinstance(node, t.Supremum) or (isinstance(node, t.Integral) and ranges.holds(_ordered(node))):
+        return ranges.having(node.var, node.lo, node.hi, integer=False)
     return ranges.without(*node.variables)
 
 

@@ -267,12 +267,10 @@ def _ranked_law(family: Variable, rank: ex.Expr, context: Context) -> Image:
 def _law_of_row(row: t.Node, reader: Reader) -> Image:
     match row:
         case t.Piecewise((yes, no), (event, otherwise)) if (yes, no, otherwise) == (ONE, ZERO, TRUE):
-            own = {name: t.Var(x.name) for name, x in reader.names.items() if x in reader.draw.symbols}
-            draw = reader.draw
-            chance = evaluate(
-                draw.lowered(d.chance(t.substitute(event, own))), reader.names | draw.context.names, draw.context
-            )
-            return Image(Named.of("Bernoulli", tidied(chance, draw.context)))
+            # All names change at once: one of the claim's may be that of another symbol in the draw.
+            own = {name: tree_of(reader.names[name]) for name in t.free_names(event)}
+            chance = reader.draw.integrated(d.chance(t.substitute(event, own)))
+            return Image(Named.of("Bernoulli", tidied(chance, reader.draw.context)))
     value = reader.value(row)
     return law_of(reader.draw.of(value))
 
