@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import partial
+from itertools import accumulate
 
 from flint import arb, ctx, fmpq
 
@@ -147,6 +148,8 @@ class Approach:
         """Samples can miss a wave's poles, and the rare phases at which the body is quite different."""
         envelope, ranges = self._envelopes(*xs[-2:])
         if not self.body.swings:
+            if type(limit) is Infinite and not self.body.nested:
+                self._require_steady_growth(limit.sign, xs[-1], values[-1], bits)
             return limit
         before = ball(values[-2])
         if ball(values[-1]) == before:
@@ -166,6 +169,16 @@ class Approach:
             if abs(ball(self._sample(neighbour, bits)) - limit) > allowed:
                 raise Unknown
         return limit
+
+    def _require_steady_growth(self, direction: int, x: fmpq, value: Scalar, bits: int) -> None:
+        """A function can swing with no wave in its formula, as Airy's do. Its samples then grow by their size alone."""
+        far = x / _NEIGHBOURS
+        # The near steps show a swing that an exponential growth would hide from the far ones.
+        steps = (self.stride, (far / self.stride).floor() * self.stride) if self.stride else (_IRREGULAR / 4, far)
+        for place in accumulate(step for step in steps for _ in range(1, _NEIGHBOURS)):
+            before, value = value, self._sample(x + place, bits)
+            if Infinite not in (type(before), type(value)) and ball(value - before) * direction < 0:
+                raise Unknown
 
     def _unsettled(self, values: list[arb], xs: list[fmpq], upper: bool) -> Scalar:
         """Values that keep swinging in a range that does not shrink have no limit. Their upper limit is in it."""
