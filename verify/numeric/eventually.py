@@ -24,7 +24,7 @@ from verify.numeric.run import RUN, Env, Exhausted, Run
 _GERM_BITS = 192  # of the coefficients: a sign that needs more is usually that of an exact 0
 _GERM_WORK = 20_000  # nearly all for the constants, which may be integrals
 _IRREGULAR = Fraction(1000003, 786433)  # keeps samples off integers and off the periods of a formula
-_PHASES = 12  # samples at one distance where there are waves; elsewhere two, an odd and an even
+_PHASES = 12  # samples at one distance, since a function may swing with no wave in its formula, as Airy's do
 _GRAZING = 1e-30  # a margin this far below its neighbours' is that of a quarter turn's rounding
 _HARDLY_SLOWER = 0.5  # each time that log x is tripled, log(log(x)) gains as much again, and 1/log(x) a third as much
 _NEAR_BITS = (8, 4)  # distances for formulas such as exp(exp(x)), which have no value far out
@@ -46,7 +46,7 @@ class Eventually:
         jumps = any(record and record.jumps for record in calls) or t.contains(node.body, t.Piecewise, t.Operator)
         self.is_continuous = node.side != "integer" and not jumps
         self.is_costly = t.contains(node.body, t.Integral, t.Sum, t.Product, t.Limit, t.Supremum, t.Optimiser)
-        vital = t.vital_parts(node.body) if self.is_continuous and self.approaches.body.swings else ()
+        vital = t.vital_parts(node.body) if self.is_continuous else ()
         self.divisors = [Expression(part) for part in dict.fromkeys(vital) if node.var in t.free_names(part)]
 
     def __call__(self, point: Point, digits: int, rigorous: bool) -> Outcome:
@@ -106,7 +106,7 @@ class Eventually:
         tied: Outcome | None = None
         failed: Outcome | None = None
         for bits in (*far, *_NEAR_BITS):
-            count = _PHASES if self.approaches.body.swings and not self.is_costly else 2
+            count = 2 if self.is_costly else _PHASES
             samples = [self._sample(bits, k, anchor, side) for k in range(count)]
             if count > 2 and self.node.side != "integer" and isinstance(samples[0], Fraction):
                 samples += self._quarter_turns(point, samples[0], bits, scale)
