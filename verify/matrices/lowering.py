@@ -323,11 +323,14 @@ class Lowering:
 
     def _branch(self, node: t.Piecewise) -> t.Node:
         for value, condition in zip(node.values, node.conditions, strict=True):
-            if (holds := exact_truth(self.statement(condition), {})) is None:
-                raise CannotLower("a condition of Piecewise beside matrices is not rational")
-            if holds:
+            if self.truth_of(condition):
                 return value
         raise NoValue
+
+    def truth_of(self, condition: t.Node) -> bool:
+        if (holds := exact_truth(self.statement(condition), {})) is None:
+            raise CannotLower("a condition of Piecewise beside matrices is not rational")
+        return holds
 
     def _is_short(self, node: t.Ranged) -> bool:
         lo, hi = (ratios.whole_number(self.number(end)) for end in (node.lo, node.hi))

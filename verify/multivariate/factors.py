@@ -80,6 +80,7 @@ class Gaussian(Factor):
         self.centre, self.covariance = centre, covariance
         self.value, self.parameters = explicit.column(self.entries), explicit.entries(centre + covariance)
         self._moment = normal_moments(centre, covariance)
+        numbers.discrete |= dict.fromkeys(names)  # it may be singular, or become so, and then one value may count
 
     def mean(self, value: Scalar) -> Scalar:
         """Of polynomials times exponentials of quadratics."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import combinations
@@ -10,17 +10,16 @@ from typing import TypeVar
 
 from flint import fmpq
 
-from verify.functions import FUNCTIONS
 from verify.language import tree as t
 from verify.language.random_shapes import is_vector_law
-from verify.language.random_sorts import is_bare
-from verify.language.rational import rational_value
+from verify.language.random_sorts import behind, is_bare
 from verify.language.unroll import connected
 from verify.matrices import explicit
 from verify.matrices.explicit import Matrix
 from verify.matrices.lowering import NO_TRUTH, Lowering, Values
 from verify.matrices.numbers import NoValue, Numbers
 from verify.matrices.ratios import ONE, ZERO, CannotLower, Scalar, atom_numbered, atoms_in
+from verify.multivariate.continuity import is_continuous
 from verify.multivariate.factors import Diverges, Factor, Gaussian, Multinomial, OnTheLine
 from verify.multivariate.joint import Impossible, Joint, NotExact
 from verify.multivariate.probes import counts, mixtures, one_at_a_time, points_for
@@ -33,7 +32,9 @@ Observation = tuple[t.Node, Matrix]  # a random expression and its value
 
 _ORDERS = (1, 2, 3, 4)  # of the moments that are compared; only two where they are dear
 _ANY_FAILURE = {"undefined", "values"}
-_CONTINUOUS = (t.Var, t.Blocks, t.Items, t.Law, t.Given, t.Distributed, t.Functional, t.Compare, t.And)
+_EVERYWHERE = {"Normal", "MultivariateNormal", "MultivariateT"}
+_ONE_SUPPORT = _EVERYWHERE | {"Wishart", "InverseWishart", "Dirichlet", "Gamma", "InverseGamma", "Exponential", "Beta"}
+_ACCUMULATIONS = (t.Sum, t.Product, t.Integral, t.Limit)  # none changes its value if a gap in its body is filled
 
 
 class RandomLowering(Lowering):
@@ -58,11 +59,9 @@ class RandomLowering(Lowering):
         also = conditioned(node.law)[1] if isinstance(node, t.Distributed) else ()
         if not self.model.random_in(*filter(is_bare, also)) <= given:
             raise CannotLower("the law on the right is given something that the other is not")
-        if smooth := {name for name in given if not self._is_discrete(name)}:
+        if not all(map(self._is_discrete, given)):
             # A value that is tried has no chance, and speaks for those around it only by continuity.
-            parts = (node, *map(self.model.law, self.model.behind(node)))
-            is_continuous = all(_is_continuous(part, smooth) for part in parts)
-            self.numbers.doubted |= {"undefined"} if is_continuous else _ANY_FAILURE
+            self.numbers.doubted |= {"undefined"} if self._is_continuous_in(given, node) else _ANY_FAILURE
         if not (given and isinstance(node, t.Distributed)):
             try:
                 return self._consequences(node, {})
@@ -83,6 +82,28 @@ class RandomLowering(Lowering):
         if not found:
             raise CannotLower(reasons[0])
         return connected(found, either=False)
+
+    def _is_continuous_in(self, names: Iterable[str], *nodes: t.Node) -> bool:
+        """Whether these trees and the laws behind them are, in those of the symbols that are not discrete."""
+        smooth = {name for name in names if not self._is_discrete(name)}
+        named = behind(t.free_names(t.Items(nodes)), self.model.variables) & self.model.variables.keys()
+        return all(is_continuous(part, smooth) for part in (*nodes, *map(self.model.law, named)))
+
+    def truth_of(self, condition: t.Node) -> bool:
+        before = len(self.weakened)
+        if (holds := super().truth_of(condition)) and len(self.weakened) > before:
+            raise CannotLower("a condition of Piecewise is not known to hold")
+        return holds
+
+    def entry_by_entry(self, node: t.Binder) -> Matrix:
+        before = len(self.weakened)
+        value = super().entry_by_entry(node)
+        if len(self.weakened) > before and not isinstance(node, _ACCUMULATIONS):
+            # An optimum skips an isolated point with no value, and here that point may have been given one.
+            lowered = self.numbers.tree(value[0][0])
+            is_smooth = isinstance(lowered, t.Binder) and is_continuous(lowered.body, set(lowered.variables))
+            self.numbers.doubted |= {"undefined"} if is_smooth else _ANY_FAILURE
+        return value
 
     def _consequences(self, node: t.Node, values: Values) -> t.Node:
         """Of `a ~ b` or `Independent`, with these values for the symbols that it is given."""
@@ -270,7 +291,7 @@ class RandomLowering(Lowering):
 
     def _chance_of_less(self, joint: Joint, left: Matrix, right: Matrix, strict: bool = False) -> Matrix:
         gap = self.difference(left[0][0], right[0][0])
-        if len(left) == 1 and joint.is_normal([gap]):
+        if explicit.shape(left) == (1, 1) and joint.is_normal([gap]):
             centre = joint.normal_mean(gap)
             if not self.numbers.may_vanish(variance := joint.normal_mean(gap * gap) - centre**2):
                 root = self.numbers.call("sqrt", 2 * variance, defined=True)
@@ -283,16 +304,32 @@ class RandomLowering(Lowering):
         own, density = self._with_symbols(density)
         assert isinstance(density, t.Functional)
         point = self.finite(density.args[1])
-        is_own = density.args[1] == conditioned(density.args[0])[0]
-        if not (is_own or explicit.is_rational(point) or own._is_everywhere(density.args[0])):
+        subject, (body, conditions) = density.args[0], conditioned(density.args[0])
+        is_own = density.args[1] == body and (all(map(is_bare, conditions)) or own._has_fixed_support(body))
+        if not (is_own or explicit.is_rational(point) or own._is_everywhere(subject)):
             raise CannotLower("a point may lie outside a support")
-        return own._log_density(density.args[0], point)
+        if not is_own:
+            own._require_continuous_density(subject)
+        return own._log_density(subject, point)
+
+    def _has_fixed_support(self, body: t.Node) -> bool:
+        """So that observing the symbols that its law names leaves none of its outcomes outside."""
+        names = self.model.random_in(body)
+        return all(not self.model.parents[name] or self._law_names(t.Var(name)) <= _ONE_SUPPORT for name in names)
+
+    def _require_continuous_density(self, subject: t.Node) -> None:
+        """Where a likelihood jumps, its value at the very point does not count."""
+        body, conditions = conditioned(subject)
+        members = body.args if isinstance(body, t.Items) else (body,)
+        whole = self.model.random_in(*(member for member in members if isinstance(member, t.Var)))
+        if not self._is_continuous_in(whole, body, *conditions):
+            raise CannotLower("a density may jump at a point, where its formula does not count")
 
     def _law_names(self, subject: t.Node) -> set[str]:
         return {getattr(self.model.law(name), "name", "") for name in self.model.random_in(conditioned(subject)[0])}
 
     def _is_everywhere(self, subject: t.Node) -> bool:
-        return self._law_names(subject) <= {"Normal", "MultivariateNormal", "MultivariateT"}
+        return self._law_names(subject) <= _EVERYWHERE
 
     def _log_evidence(self, seen: Sequence[Observation], with_constants: bool = False) -> Scalar | None:
         def evidence(joint: Joint) -> Scalar:
@@ -359,6 +396,7 @@ class RandomLowering(Lowering):
         """At a few points, the densities stand in one ratio. Empty if there is none at which both are positive."""
         if not isinstance(other, t.Var):
             return []
+        self._require_continuous_density(subject)
         (body, conditions), call = conditioned(subject), self.numbers.call
         seen, points = self._observations(conditions), self._points(other.name)
         ours = [self._log_evidence([*seen, (body, point)]) for point in points]
@@ -414,24 +452,6 @@ class RandomLowering(Lowering):
         if not all(map(is_bare, node.args)) or t.contains(node, t.Given):
             raise CannotLower("beside random vectors, only the independence of values is worked out")
         return self._given(node.args, (), factorised)
-
-
-def _is_continuous(node: t.Node, names: set[str]) -> bool:
-    """In these symbols, wherever it is defined."""
-    if names.isdisjoint(t.free_names(node)):
-        return True
-    match node:
-        case t.Call("^", (base, exponent)):  # 0^x jumps at 0
-            is_smooth = names.isdisjoint(t.free_names(exponent)) or bool(rational_value(base))
-        case t.Call(name, args):
-            is_smooth = not getattr(FUNCTIONS.get((name, len(args))), "jumps", False)
-        case t.MatrixCall(name):
-            is_smooth = name != "rank"
-        case t.Sum(_, _, lo, hi) | t.Product(_, _, lo, hi):
-            is_smooth = lo != t.MINUS_INFINITY and hi != t.INFINITY
-        case _:
-            is_smooth = isinstance(node, _CONTINUOUS)
-    return is_smooth and all(_is_continuous(part, names) for part in t.children(node))
 
 
 def _member_by_member(part: t.Node, value: Matrix) -> list[Observation]:

@@ -127,7 +127,7 @@ def _information(node: t.Functional, names: Environment, context: Context) -> ex
     law, context = subject_law(node.args[0], names, context)
     other, context = subject_law(node.args[1], names, context) if node.name == "KL" else (law, context)
     text = getattr(record_of(law.name), "entropy" if node.name == "Entropy" else "divergence", "")
-    if not text or law.name != other.name:
+    if not text or law.name != other.name or (law.factor, other.factor) != (1, 1):
         raise Stuck(f"no rule gives this {node.name}")
     if law.name == NORMAL:
         context.require(*(matrix_is(one.matrix("V"), "positive definite") for one in (law, other)))

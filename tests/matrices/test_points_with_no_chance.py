@@ -1,0 +1,93 @@
+"""What happens at one point, or holds only in part, refutes no true claim about random vectors."""
+
+import re
+
+import pytest
+
+import verify
+
+STANDARD = "MultivariateNormal(0, cov=eye(2))"
+SYMBOLS = {"z": STANDARD, "g": "Normal(0, sd=1)", "s": "Gamma(2, rate=1)", "K": "Bernoulli(1/2)", "U": "Uniform(0, 1)"}
+
+
+def verdict_on(statement, law=""):
+    names = set(re.findall(r"\w+", f"{statement} {law}"))
+    symbols = {name: domain for name, domain in SYMBOLS.items() if name in names} | ({"y": law} if law else {})
+    result = verify.check(statement, symbols=symbols, timeout=2)
+    assert not result.faults
+    return result.verdict
+
+
+def centred_at(number):
+    return f"MultivariateNormal(ones(2)*({number}), cov=eye(2))"
+
+
+@pytest.mark.parametrize(
+    "almost_zero",
+    ["pdf(K, 3*s)", "P(g*(3*s - 1) <= 0 | s) - 1/2", "besselj((3*s - 1)^2, 0)", "Indicator(s == 1/3)"],
+)
+def test_a_jump_at_one_value_of_a_bare_condition_refutes_nothing(almost_zero):
+    assert verdict_on(f"(z + ones(2)*({almost_zero}) | s) ~ {STANDARD}") != "refuted"
+    assert verdict_on(f"(y | s) ~ {STANDARD}", centred_at(almost_zero)) != "refuted"
+
+
+@pytest.mark.parametrize(
+    ("statement", "law"),
+    [
+        ("(s | y == zeros(2)) ~ Gamma(2, rate=1)", centred_at("sign(3*s - 1)")),
+        ("(s | z + ones(2)*sign(3*s - 1) == zeros(2)) ~ Gamma(2, rate=1)", ""),
+        ("pdf((U | y == zeros(2)), 1/2) == 1", centred_at("sign(2*U - 1)")),
+        ("pdf((U | y == zeros(2)), 1/2) > 1", centred_at("floor(2*U)")),
+    ],
+)
+def test_a_posterior_is_not_read_where_its_likelihood_jumps(statement, law):
+    assert verdict_on(statement, law) != "refuted"
+
+
+@pytest.mark.parametrize(
+    "condition", [f"z*g ~ {STANDARD}", "Independent(z[1], z[1]*z[2]*g + 0*s + 0*U)", "E(z[1] + K/K) == 1"]
+)
+def test_no_branch_is_taken_on_a_condition_that_holds_only_in_part(condition):
+    assert verdict_on(f"Piecewise((1, {condition}), (2, True)) == 2") != "refuted"
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "Supremum(E(z[1] + Indicator(t == 0) + 0/(K + t)), (t, -1/2, 1/2)) == 0",
+        "Supremum(Indicator(t == 0) + E(z[1] | s == t^2), (t, -1/2, 1/2)) == 0",
+        "ArgMax(Indicator(t == 0) - (t - 1/4)^2 + E(z[1] + 0/(K + t)), (t, -1/2, 1/2)) == 1/4",
+    ],
+)
+def test_an_optimum_does_not_count_a_point_where_a_mean_has_no_value(statement):
+    assert verdict_on(statement) != "refuted"
+
+
+@pytest.mark.parametrize(("law", "mean"), [("Uniform(0, K + 1)", "3/4"), ("Binomial(K + 1, 1/2)", "7/16")])
+def test_an_observation_may_put_an_outcome_outside_the_support(law, mean):
+    assert verdict_on(f"E(pdf((y | K == 0), y) + z[1]) == {mean}", law) != "refuted"
+
+
+def test_an_observed_normal_variable_may_make_a_variance_vanish():
+    assert verdict_on("E(P(g*z[1] <= 0 | z) | z[1] == 0) == 1") != "refuted"
+
+
+def test_the_cdf_of_a_row_is_not_that_of_its_first_entry():
+    assert verdict_on("cdf(z.T, zeros(1, 2)) == 1/4") != "refuted"
+    assert verdict_on("cdf(z.T, zeros(1, 2)) == 1/2") in ("refuted", "undecided")
+
+
+@pytest.mark.parametrize(
+    ("statement", "law"),
+    [
+        (f"(y | s) ~ {centred_at('exp(s)')}", centred_at("s")),
+        ("(s | y == ones(2)) ~ Gamma(3, rate=1)", "MultivariateNormal(0, precision=s*eye(2))"),
+        ("pdf((K | y == zeros(2)), 1) > 1/2", centred_at("sign(K)")),
+        ("Piecewise((1, Independent(z[1], z[2])), (2, True)) == 2", ""),
+        ("Piecewise((1, Independent(z[1], z[1]*g)), (2, True)) == 1", ""),
+        ("Supremum(log(pdf(MultivariateNormal(0, cov=t*eye(2)), ones(2))), (t, 0, oo)) == 0", ""),
+        ("E(log(pdf((y | s == 1), y))) == 0", "MultivariateNormal(0, cov=s*eye(2))"),
+    ],
+)
+def test_their_false_neighbours_are_refuted(statement, law):
+    assert verdict_on(statement, law) == "refuted"
