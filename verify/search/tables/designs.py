@@ -237,7 +237,10 @@ class Designs:
             outcome = outcome_of(lowered := means.statement(self.statement))
             self.effort += means.scene.effort
             if outcome.holds is False:
+                doubted = set(means.numbers.doubted)
                 means.take_each_mean(t.Items((self.statement, *self.space.assumptions)))
+                if means.numbers.doubted != doubted:  # a mean in an unused part may have no value
+                    return None
                 if not self._is_as_declared(table) or means.numbers.doubts(lowered, outcome.failure):
                     return None
             return Trial(point, table, outcome, means.scene.links)

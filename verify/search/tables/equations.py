@@ -17,6 +17,7 @@ from verify.language.tables import symbol_of
 from verify.matrices import explicit, ratios
 from verify.matrices.numbers import CannotLower, NoValue
 from verify.matrices.ratios import ONE, ZERO, Scalar
+from verify.search.matrix_points import outcome_of
 from verify.search.region import conjuncts
 from verify.search.tables.designs import Cell, Design, Designs
 from verify.search.tables.means import LeftOut, Means
@@ -56,7 +57,7 @@ def equations_in(statement: t.Node, means: Means, op: str = "==") -> Iterator[Eq
                     for index in range(means.whole(lo), means.whole(hi) + 1):
                         yield from equations_in(t.substitute(body, {var: t.number(index)}), means, op)
             case t.Or(options) if op == "==":  # as `i != j => ...` is
-                if not any(means.statement(one) == t.Truth(True) for one in options if not t.free_names(one)):
+                if not any(outcome_of(means.statement(one)).holds for one in options if not t.free_names(one)):
                     yield from equations_in(next(filter(t.free_names, options), options[0]), means)
             case t.Compare((t.Functional("P", (event,), ()), t.Num(1)), ("==",)) if op == "==":
                 yield from (replace(one, at_each_outcome=True) for one in equations_in(event, means))

@@ -49,6 +49,7 @@ class Scene:
     table: Table
     domains: Mapping[str, Domain]
     means: dict[tuple, list[Matrix | None]] = field(default_factory=dict)  # each at every outcome; None is undefined
+    taken: set[tuple] = field(default_factory=set)  # the means whose inner ones have all been taken too
     integrands: list[list[Scalar]] = field(default_factory=list)  # of the plain means, with their values likewise
     links: list[Link] = field(default_factory=list)  # the relations that the statement itself came to
     thresholds: list[Scalar] = field(default_factory=list)  # the gap of each comparison inside a mean
@@ -162,6 +163,9 @@ class Means(Lowering):
     def _is_empty(self, node: t.Ranged) -> bool:
         return self.number(node.lo) - self.number(node.hi) == ONE
 
+    def _is_backwards(self, node: t.Ranged) -> bool:
+        return (ratios.whole_number(self.number(node.lo) - self.number(node.hi)) or 0) > 0
+
     def _empty_sum(self, node: t.Sum) -> Matrix:
         sizes = {name: explicit.shape(self.values[name]) for name in self.bound & t.free_names(node)}
         bound = {name: shape_from(tuple(map(t.number, own))) for name, own in sizes.items() if own != (1, 1)}
@@ -228,10 +232,12 @@ class Means(Lowering):
     def _column(self, node: t.Node) -> list[tuple[fmpq, ...]]:
         return [_rational(at.integrand(node)) for at in self.at_each_outcome()]
 
-    def _at_outcomes(self, node: t.Functional) -> list[Matrix | None]:
+    def _key(self, node: t.Functional) -> tuple:
         moving = (explicit.entries(self.values[name]) for name in sorted(t.free_names(node) & self.bound))
-        key = (id(node), *map(tuple, moving))
-        if key not in self.scene.means:
+        return (id(node), *map(tuple, moving))
+
+    def _at_outcomes(self, node: t.Functional) -> list[Matrix | None]:
+        if (key := self._key(node)) not in self.scene.means:
             self.scene.means[key] = self._in_groups(node)
         return self.scene.means[key]
 
@@ -329,21 +335,28 @@ class Means(Lowering):
         return min(x for (x,) in first if sum(mass for (y,), mass in first.items() if y <= x) >= level)
 
     def take_each_mean(self, node: t.Node) -> None:
-        """For the sake of LeftOut, since an undefined part keeps those after it from being worked out."""
-        with suppress(NoValue):
-            if isinstance(node, t.Functional):
+        """For the sake of LeftOut, since working out a value skips unused parts, and all after an undefined one."""
+        if not t.contains(node, t.Functional):
+            return
+        if isinstance(node, t.Binder):
+            for inside, part in self._parts(node):
+                inside.take_each_mean(part)
+        elif not isinstance(node, t.Functional):
+            self._take_each_branch(node)
+        elif (key := self._key(node)) not in self.scene.taken:
+            with suppress(NoValue):
                 self._at_outcomes(node)
-                return
-            if isinstance(node, t.Binder):
-                for inside, part in self._parts(node):
-                    inside.take_each_mean(part)
-                return
-            for part, unused in branches(node):
-                try:
-                    self.take_each_mean(part)
-                except _NoChance:
-                    if not self._is_settled(unused):
-                        raise
+            for at in self.at_each_outcome():
+                at._take_each_branch(node)
+            self.scene.taken.add(key)
+
+    def _take_each_branch(self, node: t.Node) -> None:
+        for part, unused in branches(node):
+            try:
+                self.take_each_mean(part)
+            except _NoChance:
+                if not self._is_settled(unused):
+                    raise
 
     def _is_settled(self, condition: t.Node) -> bool:
         """Whether it surely holds."""
@@ -352,10 +365,25 @@ class Means(Lowering):
         return False
 
     def _parts(self, node: t.Binder) -> Iterator[tuple[Any, t.Node]]:
-        if isinstance(node, t.Sum | t.Product | t.All | t.Exists | t.Extreme) and self._is_short(node):
-            yield from ((inside, node.body) for inside in self._each(node))
-        else:
-            yield self.having({name: [[self.numbers.atom(t.Var(name))]] for name in node.variables}), node.body
+        """Its ends, and its body at each value of its variables. If they have none, the means that need none."""
+        yield from ((self, part) for part in t.outside(node))
+        if t.contains(node.body, t.Functional):
+            if insides := self._at_each_value(node):
+                yield from ((inside, node.body) for inside in insides)
+            else:
+                means = (part for part in t.walk(node.body) if isinstance(part, t.Functional))
+                yield from ((self, mean) for mean in means if t.free_names(mean).isdisjoint(t.bound_within(node)))
+
+    def _at_each_value(self, node: t.Binder) -> list[Any]:
+        """Unless the values are few, a symbol stands for them all."""
+        if isinstance(node, t.Sum | t.Product | t.All | t.Exists | t.Extreme):
+            try:
+                is_total = isinstance(node, t.Sum | t.Product)  # whose ends may also be reversed
+                if self._is_short(node) or (self._is_empty(node) if is_total else self._is_backwards(node)):
+                    return self._each(node)
+            except NoValue:
+                return []
+        return [self.having({name: [[self.numbers.atom(t.Var(name))]] for name in node.variables})]
 
 
 def _outer(first: Matrix, second: Matrix) -> Matrix:
