@@ -38,6 +38,8 @@ def test_a_jump_at_one_value_of_a_bare_condition_refutes_nothing(almost_zero):
         ("(s | z + ones(2)*sign(3*s - 1) == zeros(2)) ~ Gamma(2, rate=1)", ""),
         ("pdf((U | y == zeros(2)), 1/2) == 1", centred_at("sign(2*U - 1)")),
         ("pdf((U | y == zeros(2)), 1/2) > 1", centred_at("floor(2*U)")),
+        ("pdf((U | y == 0), 1/2) == 1", "Normal(sign(2*U - 1), sd=1)"),
+        ("pdf((U | y == 1), 1/2) == 3/2", "Bernoulli(1/4 + Indicator(U > 1/2)/2)"),
     ],
 )
 def test_a_posterior_is_not_read_where_its_likelihood_jumps(statement, law):

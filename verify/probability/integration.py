@@ -64,6 +64,7 @@ class Joint:
     improper: frozenset[str] = frozenset()  # the variables whose densities need not total 1
     seen: frozenset[str] = frozenset()  # those that observations fix
     is_density: bool = False  # what is sought is the larger limit, and so not the value on the edge of an event
+    subject: frozenset[str] = frozenset()  # the variables whose density that is
 
     def variables_in(self, *nodes: t.Node) -> list[str]:
         names = t.free_names(t.Items(nodes))
@@ -90,8 +91,9 @@ class Joint:
     def _fixes_one_level(self, tie: t.Node, level: t.Var) -> bool:
         return level.name in t.free_names(tie) and not self.variables_in(tie)
 
-    def density(self, conditions: Sequence[t.Node]) -> t.Node:
-        return replace(self, is_density=True).total(ONE, conditions)
+    def density(self, conditions: Sequence[t.Node], point: t.Node) -> t.Node:
+        subject = frozenset(self.variables_in(point))
+        return replace(self, is_density=True, subject=subject).total(ONE, [*conditions, point])
 
     def total(self, body: t.Node, conditions: Sequence[t.Node] = (), event: t.Node = TRUE) -> t.Node:
         """An equation among the `conditions` whose sides have a density is an observation; the others are events."""
@@ -228,7 +230,8 @@ class Joint:
             defined = self.ranges.settled(t.compare(density.inside(root.value), ">=", ZERO))
             value = where(self._steady_among(density.jumps_at(root.value)), UNKNOWN, by_cases((value, defined)))
         value = by_cases((value, both(*steady)), *ends, (ZERO, TRUE))
-        ties = ties_in(term[1], name) if self.is_density else ()
+        # A posterior jumps also where its likelihood does.
+        ties = ties_in(t.Items(term) if name in self.subject else term[1], name) if self.is_density else ()
         edge = self._steady_among(t.substitute(tie, at) for tie in ties if not self._is_between_integers(tie))
         return where(edge, UNKNOWN, value), both(root.when, *moving, either(edge, event))
 

@@ -354,7 +354,7 @@ class Lowering:
     def _chance(self, event: t.Node, conditions: Sequence[t.Node], ranges: Ranges, density: bool = False) -> t.Node:
         joint, (event, *given) = self._joint([event, *conditions], ranges)
         joint, valid = self._checked(joint)
-        top = joint.density([*given, event]) if density else joint.total(ONE, given, event)
+        top = joint.density(given, event) if density else joint.total(ONE, given, event)
         return by_cases((self._ratio(top, joint, given, constant=True), valid))
 
     def weight(self, conditions: Sequence[t.Node]) -> t.Node:
