@@ -93,3 +93,44 @@ def test_the_cdf_of_a_row_is_not_that_of_its_first_entry():
 )
 def test_their_false_neighbours_are_refuted(statement, law):
     assert verdict_on(statement, law) == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("statement", "law"),
+    [
+        ("pdf((U | y == zeros(2)), 1/2) > 0", centred_at("sin(2*U - 1)/(2*U - 1)")),
+        ("pdf((U | y == zeros(2)), 1/2) > 0", centred_at("(2*U - 1)*log(Abs(2*U - 1)*pi)")),
+        ("pdf((U | y == zeros(2)), 1/2) > 0", centred_at("sin(2*U - 1)/sin(4*U - 2)")),
+        ("pdf((U | y == 1), 1/2) == E(z[1]*z[2])", "Exponential(rate=(2*U - 1)^2)"),
+        ("(U | y[1] == 1) ~ Uniform(0, 1)", "MultivariateNormal(Matrix([0, 1/(3*U - 1)]), cov=eye(2))"),
+    ],
+)
+def test_a_posterior_has_a_value_where_its_likelihood_has_a_gap(statement, law):
+    assert verdict_on(statement, law) != "refuted"
+
+
+@pytest.mark.parametrize(
+    ("law", "end"),
+    [
+        ("Density(3/2, (t, 0, 2*(1/3)))", "2/3"),
+        ("Truncated(Normal(0, sd=1), 0, 2*1)", "2"),
+        ("Pareto(shape=2, scale=1 + log(1))", "1"),
+        ("Uniform(K^2, 2)", "0"),
+        ("Uniform(0, Min(s, 1))", "1"),
+    ],
+)
+def test_a_density_is_not_0_at_an_end_however_that_is_written(law, end):
+    assert verdict_on(f"pdf(y, {end}) > E(z[1]*z[2])", law) != "refuted"
+
+
+def test_a_density_is_still_0_beyond_an_end():
+    assert verdict_on("pdf(y, 3) > E(z[1]*z[2])", "Truncated(Normal(0, sd=1), 0, 2*1)") == "refuted"
+
+
+@pytest.mark.parametrize("law", ["NegativeBinomial(s, 1)", "Bernoulli(log(1)*U)", "Poisson(log(1)*s)"])
+def test_a_mass_that_is_0_for_every_outcome_has_a_value(law):
+    assert verdict_on("pdf(y, 1) == E(z[1]*z[2])", law) != "refuted"
+
+
+def test_a_mass_with_a_random_argument_still_refutes():
+    assert verdict_on("pdf(y, 1) == 1/3 + E(z[1]*z[2])", "Bernoulli(U)") == "refuted"

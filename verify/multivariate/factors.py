@@ -244,7 +244,7 @@ class OnTheLine(Factor):
     def log_density(self, point: Matrix) -> Scalar | None:
         x, density = self.numbers.tree(point[0][0]), self.density
         inside = t.Truth(True) if t.free_names(x) else density.contains(x, Ranges({}))
-        if not isinstance(inside, t.Truth) or x in (density.lo, density.hi) * (not density.discrete):
+        if not isinstance(inside, t.Truth) or (inside == FALSE and not self._is_off_the_ends(x)):
             raise CannotLower("a point may lie at the end of a support")
         if not inside.value:
             return None
@@ -255,6 +255,10 @@ class OnTheLine(Factor):
         value = self.numbers.opaque(by_cases((density.inside(x), density.valid)))
         return self.numbers.log(value) if t.free_names(self.numbers.tree(value)) or self.numbers.sign(value) else None
 
+    def _is_off_the_ends(self, x: t.Node) -> bool:
+        """At an end, a density is its limit from inside, though the support is open."""
+        return all(tie == FALSE for _, tie in self.density.at_ends(x, Ranges({})))
+
     def _may_vanish_at(self, x: t.Node) -> bool:
         """For some values of the variables in the point or in the arguments, so that it has no logarithm there."""
         density = self.density
@@ -264,4 +268,9 @@ class OnTheLine(Factor):
             return False
         if not t.free_names(self.law):
             return bool(t.free_names(x))
-        return not isinstance(self.law, t.Law) or any(map(self.numbers.is_uneven, self.law.args))
+        if not isinstance(self.law, t.Law) or any(map(self.numbers.is_uneven, self.law.args)):
+            return True
+        # Analytic arguments that are off the edges of their ranges at one outcome are so at almost all.
+        names = t.free_names(self.law)
+        outcome = {name: [[self.numbers.typical(self.numbers.atom(t.Var(name)))]] for name in names}
+        return not self.numbers.truth(Lowering(outcome, self.numbers).statement(Ranges({}).settled(density.positive)))

@@ -355,8 +355,23 @@ class RandomLowering(Lowering):
         seen = self._observations(conditions)
         if (bottom := self._log_evidence(seen, with_constants=True) if seen else ZERO) is None:
             raise CannotLower("a condition has density 0")
-        top = self._log_evidence([*seen, (body, point)], with_constants=True)
+        top = self._log_evidence_at(seen, body, point, with_constants=True)
         return None if top is None else top - bottom
+
+    def _log_evidence_at(
+        self, seen: Sequence[Observation], body: t.Node, point: Matrix, with_constants: bool = False
+    ) -> Scalar | None:
+        """With the body at a point of its density, whose limit there may exist though the likelihood has no value."""
+        if not seen and not isinstance(body, t.Items):
+            return self._log_evidence([(body, point)], with_constants)
+        before = len(self.numbers.guards)
+        try:
+            found = self._log_evidence([*seen, (body, point)], with_constants)
+        except NoValue:
+            raise CannotLower("a likelihood has no value at a point, where its formula does not count") from None
+        if len(self.numbers.guards) > before:
+            self.numbers.doubted.add("undefined")
+        return found
 
     def _information(self, joint: Joint, value: Matrix, subjects: Sequence[t.Node]) -> Matrix:
         """An entropy, or with a second subject a divergence."""
@@ -399,7 +414,7 @@ class RandomLowering(Lowering):
         self._require_continuous_density(subject)
         (body, conditions), call = conditioned(subject), self.numbers.call
         seen, points = self._observations(conditions), self._points(other.name)
-        ours = [self._log_evidence([*seen, (body, point)]) for point in points]
+        ours = [self._log_evidence_at(seen, body, point) for point in points]
         logs = [(own, self._log_evidence([(other, point)])) for own, point in zip(ours, points, strict=True)]
         if not (both := [(a, b) for a, b in logs if a is not None and b is not None]):
             return []
