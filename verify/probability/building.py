@@ -1,5 +1,6 @@
 """Core trees built from text or from parts. Only neutral parts are dropped, so what is undefined stays undefined."""
 
+from collections.abc import Collection
 from functools import cache
 from typing import Any
 
@@ -101,6 +102,20 @@ def where(when: t.Node, value: t.Node, otherwise: t.Node = ZERO) -> t.Node:
 
 def is_finite(end: t.Node) -> bool:
     return end not in (t.INFINITY, t.MINUS_INFINITY)
+
+
+def is_never_infinite(node: t.Node, finite: Collection[t.Node] = ()) -> bool:
+    """Whether its form shows that, once the `finite` parts are so. It may still be undefined."""
+    match node:
+        case _ if node in finite:
+            return True
+        case t.Num() | t.Var() | t.Indexed() | t.Const():
+            return is_finite(node)
+        case t.Call(_, parts) | t.Piecewise(parts):
+            return all(is_never_infinite(part, finite) for part in parts)
+        case t.Sum() | t.Product() | t.Extreme():
+            return all(is_never_infinite(part, finite) for part in (node.body, node.lo, node.hi))
+    return False
 
 
 def is_whole(value: t.Node) -> t.Node:

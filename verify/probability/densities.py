@@ -17,6 +17,7 @@ from verify.probability.building import (
     both,
     by_cases,
     is_finite,
+    is_never_infinite,
     is_whole,
     minus,
     over,
@@ -84,13 +85,14 @@ class Density:
         return minus(ONE if hi == self.hi else self._cdf_from_end(hi), below)
 
     def _cdf_from_end(self, x: t.Node) -> t.Node:
-        """A formula need have no value at the ends of the support, which Max and Min may give."""
+        """A formula need have no value at the ends of the support, which Max, Min and an infinite value may give."""
         assert self.cdf is not None
         value = t.substitute(self.cdf, {_X: x})
-        if self.discrete or not t.is_call(x, "Max", "Min"):
-            return value
-        ends = ((ZERO, "<=", self.lo), (ONE, ">=", self.hi))
-        return by_cases(*((at, t.compare(x, op, end)) for at, op, end in ends if is_finite(end)), (value, TRUE))
+        reached = {True: t.is_call(x, "Max", "Min"), False: not is_never_infinite(x)}  # by whether the end is finite
+        ends = () if self.discrete else ((ZERO, "<=", self.lo), (ONE, ">=", self.hi))
+        return by_cases(
+            *((at, t.compare(x, op, end)) for at, op, end in ends if reached[is_finite(end)]), (value, TRUE)
+        )
 
     def quantile_at(self, q: t.Node) -> t.Node | None:
         return self.quantile and t.substitute(self.quantile, {_X: q})

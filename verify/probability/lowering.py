@@ -26,6 +26,7 @@ from verify.probability.building import (
     both,
     by_cases,
     condition,
+    either,
     formula,
     minus,
     over,
@@ -354,8 +355,26 @@ class Lowering:
     def _chance(self, event: t.Node, conditions: Sequence[t.Node], ranges: Ranges, density: bool = False) -> t.Node:
         joint, (event, *given) = self._joint([event, *conditions], ranges)
         joint, valid = self._checked(joint)
-        top = joint.density(given, event) if density else joint.total(ONE, given, event)
+        top = self._density(joint, given, event) if density else joint.total(ONE, given, event)
         return by_cases((self._ratio(top, joint, given, constant=True), valid))
+
+    def _density(self, joint: Joint, given: Sequence[t.Node], point: t.Node) -> t.Node:
+        """An integral over other variables misses the mass that crowds at a singular point, as at the least value of
+        X^2 + cosh(Y). So a 0 counts only beyond the range, and nothing does where a count shifts such points."""
+        top, (side, level) = joint.density(given, point), t.children(point)
+        seen = {part.name for one in equations_in(given) for part in one.sides if isinstance(part, t.Var)}
+        behind = replace(joint, densities={x: law for x, law in joint.densities.items() if x not in seen}).only(side)
+        smooth = [name for name, law in behind.densities.items() if not law.discrete]
+        bound = t.free_names(level) - self.domains.keys()
+        sweeps = any(not joint.ranges.of(t.Var(name)).integer for name in bound)  # then single points do not matter
+        if len(smooth) < 2 or sweeps or isinstance(side, t.Items) or joint.is_discrete(side):
+            return top
+        values = joint.ranges.of(side)
+        ends = (("<", values.lo), (">", values.hi))
+        beyond = either(*(t.compare(level, op, t.number(end)) for op, end in ends if not isinstance(end, float)))
+        is_shifted = any(behind.densities[name].discrete for name in behind.variables_in(side))
+        within = UNKNOWN if is_shifted else where(t.compare(top, ">", ZERO), top, UNKNOWN)
+        return where(joint.ranges.settled(beyond), top, within)
 
     def weight(self, conditions: Sequence[t.Node]) -> t.Node:
         """The chance of some events, times the density of some observations. The model must be derived."""

@@ -20,6 +20,7 @@ from verify.probability.building import (
     either,
     formula,
     is_finite,
+    is_never_infinite,
     minus,
     negative,
     over,
@@ -100,6 +101,7 @@ class Solver:
 
     def __init__(self, name: str, ranges: Ranges) -> None:
         self.x, self.ranges = t.Var(name), ranges
+        self._finite: list[t.Node] = []  # the levels that are so in the case in hand
 
     def moves(self, node: t.Node) -> bool:
         return self.x.name in t.free_names(node)
@@ -128,8 +130,22 @@ class Solver:
                 # Solving may drop a term, as it does in `exp(log(x)) > 0`. A linear inequality keeps them all.
                 is_checked = as_written and (op == "==" or not self.is_linear(left))
                 gaps = self._solved(without_value(event, self.x.name, self.ranges)) if is_checked else []
-                return self._related(left, op, right) + _product(gaps, [Part(UNKNOWN.conditions[0])])
+                return self._at_any_level(left, op, right) + _product(gaps, [Part(UNKNOWN.conditions[0])])
         raise Unsolved
+
+    def _at_any_level(self, side: t.Node, op: str, level: t.Node) -> list[Part]:
+        """No formula takes an infinite level: a finite side lies wholly below it, or wholly above."""
+        if is_never_infinite(level, self._finite) or not is_never_infinite(side, self._finite):
+            return self._related(side, op, level)
+        beyond = [end for end, way in ((t.INFINITY, "<"), (t.MINUS_INFINITY, ">")) if way in op or op == "!="]
+        if not is_finite(level):
+            return [Part()] if level in beyond else []
+        self._finite.append(level)
+        try:
+            inside = _product([Part(condition("-oo < c and c < oo", c=level))], self._related(side, op, level))
+        finally:
+            self._finite.pop()
+        return inside + [Part(t.compare(level, "==", end)) for end in beyond]
 
     def _when(self, premise: t.Node, side: t.Node, op: str, level: t.Node) -> list[Part]:
         """The level is worked out only where the premise holds."""
@@ -145,7 +161,7 @@ class Solver:
             return self._scaled(line[0], line[1], op, minus(level, line[2]))
         match side:
             case t.Call("/", (top, bottom)):
-                if t.INFINITY in t.walk(level):  # it cannot be multiplied out
+                if not is_never_infinite(level, self._finite):  # it cannot be multiplied out
                     raise Unsolved
                 cleared = minus(top, times(level, bottom))
                 signs = ((">", op), ("<", FLIPPED[op]))

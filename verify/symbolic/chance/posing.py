@@ -74,12 +74,15 @@ def posed(
             sides.append(side)
             levels.append(_level(level, reader))
     trees: t.Node = t.Items((*map(reader.at_outcome, bodies), *events, *sides))
-    if reader.draw.has_families:
-        statistics = Statistics(reader, t.Items(tuple(side for side in sides if isinstance(side, t.Family))), eager)
-        trees = statistics.with_ranks(statistics.with_rows(trees))
-    parts, values = list(t.children(trees)), list[ex.Expr]()
-    shaped = [_with_holes(part, reader, values) for part in parts[: len(bodies) + len(events)]]
-    seen = [_level(side, reader) if isinstance(side, t.Family) else reader.value(side) for side in parts[len(shaped) :]]
+    written, values = trees, list[ex.Expr]()
+    statistics = Statistics(reader, t.Items(tuple(side for side in sides if isinstance(side, t.Family))), eager)
+    trees = statistics.with_rows(trees) if reader.draw.has_families else trees
+    try:
+        parts = list(t.children(statistics.with_ranks(trees) if reader.draw.has_families else trees))
+        shaped = [_with_holes(part, reader, values) for part in parts[: len(bodies) + len(events)]]
+        seen = [_level(one, reader) if isinstance(one, t.Family) else reader.value(one) for one in parts[len(shaped) :]]
+    except Undefined as error:  # a guarded term may have a value where the family that stands for it has no member
+        raise (error if trees == written else Stuck(error)) from None
     draw, evidence = reader.draw.of(*values, *seen), ex.S.One
     if levels:  # a variable that has cancelled may yet leave a value undefined at the observation
         doubts = (fact.expr for fact in reader.draw.sure if fact.free_symbols & ex.Tuple(*seen).free_symbols)

@@ -12,6 +12,7 @@ from verify.language.shorthand import negated
 from verify.probability import definitions as d
 from verify.probability.building import ONE, minus, times
 from verify.probability.densities import density_of
+from verify.probability.existence import equations_in
 from verify.probability.model import CannotLower, Model, conditioned
 from verify.probability.ranges import Ranges
 from verify.symbolic import expressions as ex
@@ -76,6 +77,8 @@ class Setting:
         try:
             yield
         except NullCondition:
+            for given in conditions:
+                self._require_null_limits(given)
             raise
         except Undefined:
             for given in filter(None, conditions):
@@ -88,6 +91,16 @@ class Setting:
                 except Undefined:
                     continue
             raise
+
+    def _require_null_limits(self, conditions: Sequence[t.Node]) -> None:
+        """Bayes's rule finds no density for X^2 + Y^2 at 0, though the larger limit there is positive."""
+        for equation in equations_in(conditions) if len(conditions) == 1 else ():
+            level, side = sorted(equation.sides, key=lambda part: len(self.model.random_in(part)))
+            if sum(not self.model.is_discrete(name) for name in self.model.random_in(side)) > 1:
+                with self.context.trace.aside():
+                    height = descriptions.density_at(self.law(side), self.plain(level), self.context)
+                if is_infinite(height) or not self.context.decide(eq(height)):
+                    raise Stuck("an observation at a singular point of its density")
 
     def value(self, node: t.Functional) -> ex.Expr:
         (first, *rest), conditions = node.args, node.conditions
@@ -170,6 +183,7 @@ class Setting:
 
         if isinstance(parted := spread(body), t.Functional):
             raise Stuck("no rule gives this mean")
+        Reader([body, *conditions], self.model, self.names, self.context)  # each law exists, even with no term
         try:
             return self.plain(parted)
         except NullCondition:
@@ -196,6 +210,7 @@ class Setting:
         except Stuck:
             if conditions:
                 raise
+        Reader([first, second], self.model, self.names, self.context)  # each law exists, even with no term
         try:
             return finite(self.plain(bilinear.term_by_term(first, second, self.model, set(self.names))))
         except Undefined as error:  # terms may have no covariance where their sums have one

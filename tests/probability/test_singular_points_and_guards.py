@@ -1,0 +1,51 @@
+"""Guarded members, infinite levels, singular points of a density, and sums of no terms."""
+
+import pytest
+
+import verify
+
+WAITS = {"n": "integer [1, oo)", "X[n]": "Exponential(rate=1)"}
+NORMALS = {"X": "Normal(0, var=1)", "Y": "Normal(0, var=1)"}
+RATIO = {"X": "Exponential(rate=1)", "U": "Uniform(0, 1)"}
+UPPER = "X[i]*Indicator(X[i] > 1/2)"
+
+
+@pytest.mark.parametrize(
+    ("statement", "symbols", "verdict"),
+    [
+        ("E(Sum(Piecewise((X[i], i <= n), (0, True)), (i, 1, 2*n))) == n", WAITS, "proved"),
+        ("E(Sum(Piecewise((X[i], i >= 1), (1, True)), (i, 0, n))) == n + 1", WAITS, "proved"),
+        ("P(X/(X + 1) < E(1/U)) == 1", RATIO, "proved"),
+        ("P(X/(X + 1) < Limit(1/t^2, t, 0)) == 1", RATIO, "proved"),
+        ("P(X/(X + 1) < Integral(t, (t, 0, 1))) == 1 - exp(-1)", RATIO, "proved"),
+        ("P(2*X + Y < oo) == 1", {"X": "BetaPrime(3, 4)", "Y": "BetaPrime(3, 4)"}, "proved"),
+        ("cdf(exp(X), oo) == 1", {"X": "StudentT(3)"}, "proved"),
+        ("P(X < 1) == 1/2", {"X": "Truncated(BetaPrime(1, 1), 0, Limit(1/t^2, t, 0))"}, "proved"),
+        ("pdf(X^2 + Y^2 + a, a) == 1/2", NORMALS | {"a": "real"}, "proved"),
+        ("E(X | X + Y == s) == s/2", {"s": "real", "X": "Exponential(rate=1)", "Y": "Exponential(rate=1)"}, "proved"),
+        (f"Var(Sum({UPPER}, (i, 1, n))/n) >= 0", {"n": "integer [0, oo)", "X[n]": "Uniform(0, 1)"}, "refuted"),
+    ],
+)
+def test_verdict(statement, symbols, verdict):
+    assert verify.check(statement, symbols=symbols).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("statement", "symbols"),
+    [
+        ("P(Any(i <= n and X[i] > 1, (i, 1, n + 1))) == 1 - (1 - exp(-1))^n", WAITS),
+        ("pdf(X^2 + cosh(Y), 1) > 0", NORMALS),
+        ("pdf(X^2 + Y^2 + Y^4 + pi, pi) > 0", NORMALS),
+        ("pdf(X*Y + 1, 1) > 0", {"Y": "Logistic(0, 1)", "X": "Density(3*x^2/2, (x, -1, 1))"}),
+        ("pdf(X, a) > 0", {"a": "real", "T": "Beta(1, 3/2)", "X": "Uniform(a + T, a + 2*T + T^5)"}),
+        ("P(X > 0 | X^2 + Y^2 + a == a) == 7 or a > 0", NORMALS | {"a": "(0, 1)"}),
+    ],
+)
+def test_true_claim_is_neither_refuted_nor_vacuous(statement, symbols):
+    assert verify.check(statement, symbols=symbols, timeout=2).verdict not in ("refuted", "vacuous")
+
+
+def test_factor_of_an_empty_sum_needs_a_value():
+    symbols = {"n": "integer [1, oo)", "m": "integer [0, oo)", "X[n]": "Uniform(0, 1)"}
+    statement = f"Var(Sum({UPPER}, (i, 1, Min(1, Abs(m - 77))))/(m - 77)) >= 0"
+    assert verify.check(statement, symbols=symbols, timeout=2).verdict != "proved"
