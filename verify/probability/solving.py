@@ -127,8 +127,8 @@ class Solver:
                     left, right = minus(left, right), ZERO
                 elif self.moves(right):
                     left, op, right = right, FLIPPED[op], left
-                # Solving may drop a term, as it does in `exp(log(x)) > 0`. A linear inequality keeps them all.
-                is_checked = as_written and (op == "==" or not self.is_linear(left))
+                # Solving may drop a term, as it does in `exp(log(x)) > 0`. A finite linear inequality keeps them all.
+                is_checked = as_written and (op == "==" or not (self.is_linear(left) and is_never_infinite(right)))
                 gaps = self._solved(without_value(event, self.x.name, self.ranges)) if is_checked else []
                 return self._at_any_level(left, op, right) + _product(gaps, [Part(UNKNOWN.conditions[0])])
         raise Unsolved
@@ -140,6 +140,8 @@ class Solver:
         beyond = [end for end, way in ((t.INFINITY, "<"), (t.MINUS_INFINITY, ">")) if way in op or op == "!="]
         if not is_finite(level):
             return [Part()] if level in beyond else []
+        if side == self.x and not self.ranges.of(side).integer:  # the end of an integral may be infinite
+            return self._related(side, op, level)
         self._finite.append(level)
         try:
             inside = _product([Part(condition("-oo < c and c < oo", c=level))], self._related(side, op, level))
