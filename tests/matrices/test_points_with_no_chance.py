@@ -134,3 +134,9 @@ def test_a_mass_that_is_0_for_every_outcome_has_a_value(law):
 
 def test_a_mass_with_a_random_argument_still_refutes():
     assert verdict_on("pdf(y, 1) == 1/3 + E(z[1]*z[2])", "Bernoulli(U)") == "refuted"
+
+
+@pytest.mark.parametrize("law", ["Normal(sin(u)/u, sd=1)", "Bernoulli(sin(u)/u)", "Poisson(u/u)"])
+def test_a_posterior_of_numbers_has_a_value_where_its_likelihood_has_a_gap(law):
+    result = verify.check("pdf((u | y == 1), 0) > 0", symbols={"u": "Uniform(-1, 1)", "y": law}, timeout=5)
+    assert result.verdict == "proved"

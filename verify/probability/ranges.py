@@ -205,20 +205,23 @@ class Ranges:
     def is_defined(self, node: t.Node) -> bool:
         """Whether it evidently has a finite value throughout."""
         if isinstance(node, t.Call):
-            last = self.of(node.args[-1])
-            fine = {
-                "/": bool(last.sign),
-                "sqrt": last.lo >= 0,
-                "factorial": last.lo >= 0,
-                **dict.fromkeys(("log", "gamma", "beta"), last.positive and self.of(node.args[0]).positive),
-                "^": self.of(node.args[0]).positive
-                or (last.lo >= 0 and (last.integer or self.of(node.args[0]).lo >= 0)),
-            }
-            return fine.get(node.name, node.name in _EVERYWHERE) and all(map(self.is_defined, node.args))
+            return self.takes_its_arguments(node) and all(map(self.is_defined, node.args))
         if isinstance(node, t.Piecewise | t.Compare | t.And | t.Or):
             complete = not isinstance(node, t.Piecewise) or node.conditions[-1] == TRUE
             return complete and all(map(self.is_defined, t.children(node)))
         return isinstance(node, t.Num | t.Var | t.Const | t.Truth) and node != t.INFINITY
+
+    def takes_its_arguments(self, node: t.Call) -> bool:
+        """Whether it evidently has a finite value wherever they have."""
+        last = self.of(node.args[-1])
+        fine = {
+            "/": bool(last.sign),
+            "sqrt": last.lo >= 0,
+            "factorial": last.lo >= 0,
+            **dict.fromkeys(("log", "gamma", "beta"), last.positive and self.of(node.args[0]).positive),
+            "^": self.of(node.args[0]).positive or (last.lo >= 0 and (last.integer or self.of(node.args[0]).lo >= 0)),
+        }
+        return fine.get(node.name, node.name in _EVERYWHERE)
 
     def settled(self, condition: t.Node) -> t.Node:
         """The condition, with each evident part as True or False."""
