@@ -49,3 +49,32 @@ def test_factor_of_an_empty_sum_needs_a_value():
     symbols = {"n": "integer [1, oo)", "m": "integer [0, oo)", "X[n]": "Uniform(0, 1)"}
     statement = f"Var(Sum({UPPER}, (i, 1, Min(1, Abs(m - 77))))/(m - 77)) >= 0"
     assert verify.check(statement, symbols=symbols, timeout=2).verdict != "proved"
+
+
+DIP = {"U": "Uniform(-1, 1)", "V": "Uniform(-1, 3)"}
+SHRINKING = {
+    "T": "Uniform(0, 2)",
+    "X": "Uniform(Piecewise((T, T < 1), (-1, True)), Piecewise((2*T, T < 1), (1, True)))",
+}
+INNER_POLE = {"Q": "ChiSquared(1)", "V": "Density(Piecewise((1/2, v < 0), (1/(4*sqrt(v)), True)), (v, -1, 1))"}
+SHIFTED = {"Q": "ChiSquared(1)", "K": "Bernoulli(1/2)", "V": "Beta(1/2, 1)"}
+TWO_KINDS = "Piecewise((x^2*exp(-Abs(x)/T)/(4*T^3), T < 1), (exp(-Abs(x))/2, True))"
+
+
+@pytest.mark.parametrize(
+    ("statement", "symbols"),
+    [
+        ("pdf(X^2 + Y^2 - Y^3, 0) < 1/2", NORMALS),
+        ("pdf(U^2 + Min(V^2, 2 - V), 0) == 1/4", DIP),
+        ("P(V < 1 | U^2 + Min(V^2, 2 - V) == 0) == 0", DIP),
+        ("pdf(X, 0) == 1/4", SHRINKING),
+        ("P(T < 1 | X == 0) == 0", SHRINKING),
+        ("P(V < 0 | Q + V == 0) == 1", INNER_POLE),
+        ("P(K == 0 | Q + V - K == 0) == 0", SHIFTED),
+        ("pdf(X, 0) == 1/4", {"T": "Uniform(0, 2)", "X": f"Density({TWO_KINDS}, (x, -oo, oo))"}),
+        ("pdf(X, 1) != 3/4", {"T": "Uniform(0, 1)", "X": "Uniform(0, 1 + Indicator(T > 1/2))"}),
+        ("P(X > 0 | X^2 + Y^2 + Y^4 + 1 == 1, W == 0) == 7", NORMALS | {"W": "Normal(0, var=1)"}),
+    ],
+)
+def test_mass_at_a_singular_point_is_not_missed(statement, symbols):
+    assert verify.check(statement, symbols=symbols, timeout=2).verdict in ("refuted", "undecided")

@@ -46,6 +46,7 @@ class Density:
     quantile: t.Node | None = None  # between 0 and 1
     total: t.Node | None = None  # of a user's own law, which must be 1
     jumps: tuple[t.Node, ...] | None = None  # of a user's own density: the equations at which its formula may jump
+    is_own: bool = False  # its formula is not that of a named law, so it may have a pole anywhere
 
     def inside(self, x: t.Node) -> t.Node:
         """At a point of the support."""
@@ -108,7 +109,8 @@ class Density:
 def derived_density(law: t.Node, ranges: Ranges) -> Density:
     """Of a law that a derivation has shown to exist, and on whose support it has shown all to be defined."""
     if isinstance(law, t.OwnLaw):
-        return Density(law.lo, law.hi, law.kind == "Mass", t.substitute(law.body, {law.var: t.Var(_X)}), positive=TRUE)
+        body = t.substitute(law.body, {law.var: t.Var(_X)})
+        return Density(law.lo, law.hi, law.kind == "Mass", body, positive=TRUE, is_own=True)
     return replace(density_of(law, ranges), valid=TRUE, positive=TRUE)
 
 
@@ -173,7 +175,7 @@ def _own(law: t.OwnLaw, ranges: Ranges, normalised: bool) -> Density:
     body = body if values.lo >= 0 else by_cases((body, t.compare(body, ">=", ZERO)))
     whole = (is_whole(end) for end in (law.lo, law.hi) if discrete and is_finite(end))
     valid = ranges.settled(both(_has_room(law.lo, law.hi, discrete), *whole))
-    density = Density(law.lo, law.hi, discrete, body, valid, t.Truth(values.positive), jumps=jumps)
+    density = Density(law.lo, law.hi, discrete, body, valid, t.Truth(values.positive), jumps=jumps, is_own=True)
     total = _total(density, law.lo, law.hi)
     if law.kind != "Kernel":
         return replace(density, total=total)
@@ -205,7 +207,7 @@ def _truncated(whole: Density, lo: t.Node, hi: t.Node, ranges: Ranges) -> Densit
     lo, hi = extreme("Max", [whole.lo, lo], ranges), extreme("Min", [whole.hi, hi], ranges)
     has_room = _has_room(lo, hi, whole.discrete)
     part = Density(lo, hi, whole.discrete, whole.body, ranges.settled(both(whole.valid, has_room)), whole.positive)
-    part, total = replace(part, total=whole.total, jumps=whole.jumps), _total(whole, lo, hi)
+    part, total = replace(part, total=whole.total, jumps=whole.jumps, is_own=whole.is_own), _total(whole, lo, hi)
     if whole.cdf is not None and ranges.holds(whole.positive):
         return replace(part, body=over(part.body, total))
     return _scaled(part, total)

@@ -230,7 +230,7 @@ class Joint:
             defined = self.ranges.settled(t.compare(density.inside(root.value), ">=", ZERO))
             value = where(self._steady_among(density.jumps_at(root.value)), UNKNOWN, by_cases((value, defined)))
         if name in self.subject:  # nor where the likelihood has none
-            tests = (t.substitute(t.compare(part, "==", part), at) for part in self._gaps(term[0], name))
+            tests = (t.substitute(t.compare(part, "==", part), at) for part in self.gaps(term[0], name))
             value = by_cases((value, both(*dict.fromkeys(tests))))
         value = by_cases((value, both(*steady)), *ends, (ZERO, TRUE))
         # A posterior jumps also where its likelihood does.
@@ -238,12 +238,12 @@ class Joint:
         edge = self._steady_among(t.substitute(tie, at) for tie in ties if not self._is_between_integers(tie))
         return where(edge, UNKNOWN, value), both(root.when, *moving, either(edge, event))
 
-    def _gaps(self, node: t.Node, name: str) -> Iterator[t.Node]:
+    def gaps(self, node: t.Node, name: str) -> Iterator[t.Node]:
         """The parts that may have no value at some values of the variable."""
         if name in t.free_names(node) and not isinstance(node, t.Binder):
             if isinstance(node, t.Call) and not self.ranges.takes_its_arguments(node):
                 yield node
-            yield from (gap for part in t.children(node) for gap in self._gaps(part, name))
+            yield from (gap for part in t.children(node) for gap in self.gaps(part, name))
 
     def _is_between_integers(self, tie: t.Node) -> bool:
         """Then the relation changes only where a side jumps."""

@@ -39,6 +39,7 @@ from verify.probability.existence import equations_in, has_all_moments, integral
 from verify.probability.integration import Joint, conjuncts
 from verify.probability.model import RANDOM_PARTS, CannotLower, Model, conditioned, fixed, parameters_of
 from verify.probability.ranges import Ranges
+from verify.probability.singular import singular
 
 F = TypeVar("F", bound=Formula)
 
@@ -339,6 +340,7 @@ class Lowering:
                 top = times(top, by_cases((over(ONE, total), condition("0 < z < oo", z=total)), *improper))
             return top
         bottom = joint.only(*conditions, *map(t.Var, joint.improper)).total(ONE, conditions)
+        top, bottom = (where(self._singular(joint, conditions), UNKNOWN, part) for part in (top, bottom))
         ratio = by_cases((over(top, bottom), t.compare(bottom, "<", t.INFINITY) if joint.improper else TRUE))
         if self._under_binder or joint.ranges.of(bottom).positive:
             return ratio
@@ -365,9 +367,8 @@ class Lowering:
         seen = {part.name for one in equations_in(given) for part in one.sides if isinstance(part, t.Var)}
         behind = replace(joint, densities={x: law for x, law in joint.densities.items() if x not in seen}).only(side)
         smooth = [name for name, law in behind.densities.items() if not law.discrete]
-        bound = t.free_names(level) - self.domains.keys()
-        sweeps = any(not joint.ranges.of(t.Var(name)).integer for name in bound)  # then single points do not matter
-        if len(smooth) < 2 or sweeps or isinstance(side, t.Items) or joint.is_discrete(side):
+        top = where(self._singular(joint, [*given, point]), UNKNOWN, top)
+        if len(smooth) < 2 or self._sweeps(joint, side, level) or isinstance(side, t.Items) or joint.is_discrete(side):
             return top
         values = joint.ranges.of(side)
         ends = (("<", values.lo), (">", values.hi))
@@ -375,6 +376,21 @@ class Lowering:
         is_shifted = any(behind.densities[name].discrete for name in behind.variables_in(side))
         within = UNKNOWN if is_shifted else where(t.compare(top, ">", ZERO), top, UNKNOWN)
         return where(joint.ranges.settled(beyond), top, within)
+
+    def _sweeps(self, joint: Joint, side: t.Node, level: t.Node) -> bool:
+        """Whether a bound real symbol moves the level and nowhere holds it still. Then single points do not matter."""
+        bound = t.free_names(level) - (self.domains.keys() - self.levels.keys()) - t.free_names(side)
+        steps = ("Max", "Min", "floor", "ceiling", "sign")
+        is_flat = any(isinstance(part, t.Piecewise) or t.is_call(part, *steps) for part in t.walk(level))
+        return not is_flat and any(not joint.ranges.of(t.Var(name)).integer for name in bound)
+
+    def _singular(self, joint: Joint, conditions: Sequence[t.Node]) -> t.Node:
+        return singular(joint, conditions, lambda side, level: self._sweeps(joint, side, level))
+
+    def singular(self, conditions: Sequence[t.Node]) -> t.Node:
+        """That the weight of these observations may not be their density."""
+        joint, given = self._joint(conditions, self.ranges)
+        return singular(joint, given, lambda side, level: False)
 
     def weight(self, conditions: Sequence[t.Node]) -> t.Node:
         """The chance of some events, times the density of some observations. The model must be derived."""

@@ -45,6 +45,7 @@ def observed(draw: Draw, levels: Sequence[ex.Expr]) -> Posterior:
     own = count + len(doubts)
     if not all(value.is_Symbol for value in draw.values[own:]):
         draw = reduced(draw, EXACT_RULES)
+    draw.require_regular(draw.values[own:], levels)
     try:
         factors: list[t.Node] = []
         for level in levels:

@@ -246,7 +246,12 @@ class Setting:
         if not self._jumps_both_ways(body) if is_mixture else isinstance(body, t.Family) or improper:
             with suppress(Stuck):
                 return self._evidence(body, x, conditions)
-        return descriptions.density_at(self.law(subject), self.plain(x), self.context)
+        height = descriptions.density_at(self.law(subject), self.plain(x), self.context)
+        if height.has(ex.Integral):  # unlike a closed form, it need not be continuous
+            problem = posed([body], conditions, self.model, self.names, self.context)
+            if isinstance(problem.bodies[0], t.Var):
+                problem.draw.require_regular(problem.draw.values[:1], [self.plain(x)])
+        return height
 
     def _jumps_both_ways(self, variable: t.Node) -> bool:
         """Whether at one point its density may jump up for some values of its parents, and down for others.
