@@ -58,6 +58,8 @@ SHRINKING = {
 }
 INNER_POLE = {"Q": "ChiSquared(1)", "V": "Density(Piecewise((1/2, v < 0), (1/(4*sqrt(v)), True)), (v, -1, 1))"}
 SHIFTED = {"Q": "ChiSquared(1)", "K": "Bernoulli(1/2)", "V": "Beta(1/2, 1)"}
+SWITCHED = {"K": "Bernoulli(1/2)", "T": "Uniform(0, 1)", "X": "Uniform(K*T - 1 + K, 2*K*T + 1 - K)"}
+BOTH_KINDS = "x^2*exp(-Abs(x)/T)/(8*T^3) + exp(-Abs(x))/4"
 TWO_KINDS = "Piecewise((x^2*exp(-Abs(x)/T)/(4*T^3), T < 1), (exp(-Abs(x))/2, True))"
 
 
@@ -73,6 +75,11 @@ TWO_KINDS = "Piecewise((x^2*exp(-Abs(x)/T)/(4*T^3), T < 1), (exp(-Abs(x))/2, Tru
         ("P(K == 0 | Q + V - K == 0) == 0", SHIFTED),
         ("pdf(X, 0) == 1/4", {"T": "Uniform(0, 2)", "X": f"Density({TWO_KINDS}, (x, -oo, oo))"}),
         ("pdf(X, 1) != 3/4", {"T": "Uniform(0, 1)", "X": "Uniform(0, 1 + Indicator(T > 1/2))"}),
+        ("pdf(X, 0) <= 1/2", {"T": "Uniform(0, 2)", "X": "Normal(T*(1 - T), sd=T^2)"}),
+        ("P(T < 1/2 | X == 0) == 1/2", {"T": "Uniform(0, 1)", "X": f"Density({BOTH_KINDS}, (x, -oo, oo))"}),
+        ("P(K == 1 | X == 0) == 0", SWITCHED),
+        ("Integral(pdf(U^2 + Min(V^2, 2 - V), s - Abs(s)), (s, 0, 1)) == 1/4", DIP),
+        ("Integral(pdf(U^2 + Min(V^2, 2 - V), 0*s), (s, 0, 1)) == 1/4", DIP),
         ("P(X > 0 | X^2 + Y^2 + Y^4 + 1 == 1, W == 0) == 7", NORMALS | {"W": "Normal(0, var=1)"}),
     ],
 )

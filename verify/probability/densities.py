@@ -47,6 +47,7 @@ class Density:
     total: t.Node | None = None  # of a user's own law, which must be 1
     jumps: tuple[t.Node, ...] | None = None  # of a user's own density: the equations at which its formula may jump
     is_own: bool = False  # its formula is not that of a named law, so it may have a pole anywhere
+    arguments: tuple[t.Node, ...] = ()  # of a named law
 
     def inside(self, x: t.Node) -> t.Node:
         """At a point of the support."""
@@ -141,7 +142,8 @@ def density_of(law: t.Node, ranges: Ranges, normalised: bool = True) -> Density:
     )
     assert body is not None
     positive = t.substitute(parsed_condition(record.positive), values)
-    return Density(lo, hi, record.discrete, body, ranges.settled(in_range(law)), positive, cdf, quantile)
+    valid = ranges.settled(in_range(law))
+    return Density(lo, hi, record.discrete, body, valid, positive, cdf, quantile, arguments=law.args)
 
 
 def ties_in(node: t.Node, name: str) -> Iterator[t.Node]:
@@ -207,7 +209,8 @@ def _truncated(whole: Density, lo: t.Node, hi: t.Node, ranges: Ranges) -> Densit
     lo, hi = extreme("Max", [whole.lo, lo], ranges), extreme("Min", [whole.hi, hi], ranges)
     has_room = _has_room(lo, hi, whole.discrete)
     part = Density(lo, hi, whole.discrete, whole.body, ranges.settled(both(whole.valid, has_room)), whole.positive)
-    part, total = replace(part, total=whole.total, jumps=whole.jumps, is_own=whole.is_own), _total(whole, lo, hi)
+    part = replace(part, total=whole.total, jumps=whole.jumps, is_own=whole.is_own, arguments=whole.arguments)
+    total = _total(whole, lo, hi)
     if whole.cdf is not None and ranges.holds(whole.positive):
         return replace(part, body=over(part.body, total))
     return _scaled(part, total)

@@ -7,6 +7,7 @@ the tree is `UNKNOWN` there, so that nothing is ever concluded from it.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
 
@@ -40,6 +41,7 @@ from verify.probability.integration import Joint, conjuncts
 from verify.probability.model import RANDOM_PARTS, CannotLower, Model, conditioned, fixed, parameters_of
 from verify.probability.ranges import Ranges
 from verify.probability.singular import singular
+from verify.probability.solving import Solver, Unsolved
 
 F = TypeVar("F", bound=Formula)
 
@@ -380,9 +382,15 @@ class Lowering:
     def _sweeps(self, joint: Joint, side: t.Node, level: t.Node) -> bool:
         """Whether a bound real symbol moves the level and nowhere holds it still. Then single points do not matter."""
         bound = t.free_names(level) - (self.domains.keys() - self.levels.keys()) - t.free_names(side)
-        steps = ("Max", "Min", "floor", "ceiling", "sign")
-        is_flat = any(isinstance(part, t.Piecewise) or t.is_call(part, *steps) for part in t.walk(level))
-        return not is_flat and any(not joint.ranges.of(t.Var(name)).integer for name in bound)
+        real = {name for name in bound if not joint.ranges.of(t.Var(name)).integer}
+        value = t.Var("@level")
+        for name in sorted(real):
+            with suppress(Unsolved):
+                doubts = either(*(root.doubt for root in Solver(name, joint.ranges).roots(level, value)))
+                ties = (part for part in t.walk(doubts) if isinstance(part, t.Compare) and part.ops == ("==",))
+                if TRUE not in t.walk(doubts) and all(t.free_names(tie) & {value.name, *real} for tie in ties):
+                    return True
+        return False
 
     def _singular(self, joint: Joint, conditions: Sequence[t.Node]) -> t.Node:
         return singular(joint, conditions, lambda side, level: self._sweeps(joint, side, level))

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from verify.language import tree as t
@@ -78,15 +78,36 @@ class _Forms:
             if law.discrete:
                 continue
             ends = [end for end in (law.lo, law.hi) if self._moving(end)]
-            has_cases = any(
-                (isinstance(part, t.Piecewise) or t.is_call(part, *_WITH_CASES)) and self._moving(part)
-                for part in t.walk(t.Items(tuple(ends)))
+            may_rest = law.is_own or len(ends) == 2 or any(map(self._has_cases, ends))
+            is_linked = any(
+                self._moving(first) & self.joint.only(second).densities.keys()
+                for first, second in itertools.combinations(law.arguments, 2)
             )
-            if (has_cases or law.is_own or len(ends) == 2) and not all(map(self._is_linear, ends)):
+            if not all(map(self._is_straight, (*ends * may_rest, *law.arguments * is_linked))):
                 raise _Anywhere
-            ties = (part for part in t.walk(law.inside(t.Var(name))) if isinstance(part, t.Compare))
-            if law.is_own and any(self._moving(tie) and name not in t.free_names(tie) for tie in ties):
+            parents = replace(self, smooth=self.smooth - {name})
+            if law.is_own and any(parents._entangles(part, name) for part in t.walk(law.inside(t.Var(name)))):
                 raise _Anywhere
+
+    def _has_cases(self, node: t.Node) -> bool:
+        """A count among its variables makes cases too."""
+        kinked = (part for part in t.walk(node) if isinstance(part, t.Piecewise) or t.is_call(part, *_WITH_CASES))
+        counts = (name for name in self.joint.variables_in(node) if self.joint.densities[name].discrete)
+        return any(map(self._moving, kinked)) or any(counts)
+
+    def _is_straight(self, node: t.Node) -> bool:
+        return not self._moving(node) or (self._is_linear(node) and not self._has_cases(node))
+
+    def _entangles(self, part: t.Node, name: str) -> bool:
+        """Whether this part of a variable's own density may move its place with its scale, or join two kinds of law."""
+        if isinstance(part, t.Compare):
+            return bool(self._moving(part)) and name not in t.free_names(part)
+        if not (t.is_call(part, "+") and self._moving(part) and name in t.free_names(part)):
+            return False
+        every = replace(self, smooth=self.smooth | {name})
+        if sum(bool(every._moving(term)) for term in t.children(part)) < 2 or every._is_linear(part):
+            return False
+        return not (self._is_linear(part) and all(self.joint.ranges.of(t.Var(x)).bounded for x in self._moving(part)))
 
     def levels(self, side: t.Node, others: t.Node) -> list[t.Node]:
         """Of one observation, beside the sides of the others."""
