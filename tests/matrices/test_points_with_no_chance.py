@@ -140,3 +140,55 @@ def test_a_mass_with_a_random_argument_still_refutes():
 def test_a_posterior_of_numbers_has_a_value_where_its_likelihood_has_a_gap(law):
     result = verify.check("pdf((u | y == 1), 0) > 0", symbols={"u": "Uniform(-1, 1)", "y": law}, timeout=5)
     assert result.verdict == "proved"
+
+
+@pytest.mark.parametrize("scale", ["1 - (-1)^n", "n^n - (-n)^n", "pi^n - (-pi)^n"])
+def test_a_variance_may_vanish_at_every_other_integer(scale):
+    statement = f"Limit(P(z[1]*({scale}) <= 0) - (-1)^n/4, n, oo) == 3/4"
+    assert verify.check(statement, symbols={"z": STANDARD, "n": "integer [1, oo)"}, timeout=2).verdict != "refuted"
+
+
+def test_a_power_of_0_is_not_analytic():
+    assert verdict_on("P(z[1]*log(1)^((2*U - 1)^2) <= 0) == 1") != "refuted"
+    assert verdict_on("P(z[1]*pi^U <= 0) == 1") == "refuted"
+
+
+@pytest.mark.parametrize(
+    "almost_zero",
+    ["(3*s - 1)*(1 - K)/(3*s - 1 + K) + K - 1", "(3*s - 1)*(1 - K)*gamma(3*s - 1 + K)/gamma(3*s) + K - 1"],
+)
+def test_a_gap_for_some_outcomes_at_one_value_refutes_nothing(almost_zero):
+    assert verdict_on(f"(z + ones(2)*({almost_zero}) | s) ~ {STANDARD}") != "refuted"
+    assert verdict_on("(s | y == zeros(2)) ~ Gamma(2, rate=1)", centred_at(almost_zero)) != "refuted"
+
+
+def test_a_mean_may_jump_at_one_value_of_its_condition():
+    statement = f"(z + ones(2)*(E((3*s - 1)^2/y | s) - 1) | s) ~ {STANDARD}"
+    assert verdict_on(statement, "Gamma(1 + (3*s - 1)^2, rate=1)") != "refuted"
+
+
+def test_a_likelihood_may_jump_once_a_hidden_variable_is_integrated_out():
+    symbols = {"s": SYMBOLS["s"], "r": "Gamma(1 + (3*s - 1)^2, rate=1)"}
+    symbols["y"] = "MultivariateNormal(0, precision=eye(2)*(1 + (3*s - 1)^2/r))"
+    assert verify.check("(s | y == zeros(2)) ~ Gamma(2, rate=1)", symbols=symbols, timeout=2).verdict != "refuted"
+
+
+@pytest.mark.parametrize("subject", ["s", "g"])
+def test_a_posterior_density_is_still_read_beside_a_hidden_centre_or_variance(subject):
+    law = "MultivariateNormal(ones(2)*g, precision=s*eye(2))"
+    assert verdict_on(f"pdf(({subject} | y == ones(2)), 1) == 5", law) == "refuted"
+
+
+@pytest.mark.parametrize(
+    "almost_one",
+    [
+        "1 + 0^((2*t - 1)^2)",
+        "1 + besselj((2*t - 1)^2, 0)",
+        "1 + Limit(exp(-u*(2*t - 1)^2), u, oo)",
+        "2 - Integral((2*t - 1)^2*exp(-u*(2*t - 1)^2), (u, 0, oo))",
+        "Sum((2*t - 1)^2/(1 + (2*t - 1)^2)^j, (j, 1, oo))",
+    ],
+)
+@pytest.mark.parametrize("one", ["1", "1 + E(z[1]*z[2])"])
+def test_a_density_of_your_own_may_jump_with_no_step_function(almost_one, one):
+    assert verdict_on(f"pdf(y, 1/2) == {one}", f"Density({almost_one}, (t, 0, 1))") != "refuted"

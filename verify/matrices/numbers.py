@@ -123,6 +123,8 @@ class Numbers(Atoms):
             return bool(t.free_names(tree))
         if tree.name == "^" and (_is_whole(tree.args[1]) or (rational_value(tree.args[0]) or 0) > 0):
             is_analytic = True
+        elif tree.name == "^" and t.free_names(tree.args[1]):  # (-1)^n takes whole powers, and 0^x jumps
+            is_analytic = not t.free_names(tree.args[0]) and self._sign_of(tree.args[0]) == 1
         elif tree.name in _BRANCHED:  # its domain must be of one piece: exp(log(x^2)/2) + x is 0 on half the line
             is_analytic = _is_affine_or_reciprocal(tree.args[0]) and tree.args[0] != t.number(0)
         elif tree.name == "atan":  # which jumps at a pole of its argument

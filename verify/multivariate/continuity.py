@@ -1,19 +1,22 @@
 """Whether a value at one point speaks for those around it. Only the forms listed here are taken to be continuous."""
 
-from collections.abc import Set
+from collections.abc import Sequence, Set
 
 from verify.language import tree as t
 from verify.language.rational import rational_value
+from verify.probability.model import Model
 
 _ELEMENTARY = ("+", "neg", "*", "/", "exp", "log", "sqrt", "Abs", "Min", "Max", "sin", "cos", "tan", "atan", "tanh")
 _SPECIAL = ("sinh", "cosh", "gamma", "loggamma", "digamma", "erf", "erfc", "Phi", "phi", "logit", "expit")
 _OF_MATRICES = ("transpose", "vec", "diag", "kron", "entry", "norm", "trace", "inv", "sqrtm", "det")
-_OF_LAWS = ("E", "Var", "Cov", "Corr", "Entropy", "KL", "MutualInformation")  # a chance or a mass jumps at an atom
 _HOLDERS = (t.Var, t.Blocks, t.Items, t.Law, t.Given, t.Distributed, t.And)
+_NORMAL = ("Normal", "MultivariateNormal", "Flat")
+_CENTRES = {"Normal": 0, "MultivariateNormal": 0, "MultivariateT": 1}  # the place of that argument
+_OF_FEW_VALUES = ("Bernoulli", "Binomial", "BetaBinomial", "DiscreteUniform", "Hypergeometric", "Multinomial")
 
 
 def is_continuous(node: t.Node, names: Set[str]) -> bool:
-    """In these symbols, wherever it is defined."""
+    """In these symbols, wherever it is defined. No mean is listed: that of c/y, for y ~ Gamma(1 + c), jumps at 0."""
     if names.isdisjoint(t.free_names(node)):
         return True
     match node:
@@ -23,8 +26,6 @@ def is_continuous(node: t.Node, names: Set[str]) -> bool:
             is_listed = name in _ELEMENTARY or name in _SPECIAL
         case t.MatrixCall(name):
             is_listed = name in _OF_MATRICES
-        case t.Functional(name):
-            is_listed = name in _OF_LAWS
         case t.Compare(_, ops):  # an observation
             is_listed = ops == ("==",)
         case t.Sum(_, _, lo, hi) | t.Product(_, _, lo, hi):
@@ -32,3 +33,25 @@ def is_continuous(node: t.Node, names: Set[str]) -> bool:
         case _:
             is_listed = isinstance(node, _HOLDERS)
     return is_listed and all(is_continuous(part, names) for part in t.children(node))
+
+
+def integrates_steadily(model: Model, seen: Sequence[t.Node], names: Set[str]) -> bool:
+    """Whether the density of what is seen stays continuous in these symbols when the hidden ones are integrated out.
+
+    It does if those are normal and move only centres, or if these move only centres that none of those moves.
+    """
+    laws = {name: model.law(name) for name in model.behind(*seen)}
+    kinds = {name: getattr(law, "name", "") for name, law in laws.items()}
+    whole = {part.name for part in seen if isinstance(part, t.Var)}
+    hidden = {name for name in laws if name not in whole and kinds[name] not in _OF_FEW_VALUES}
+    centres, elsewhere = dict[str, Set[str]](), set[str]()
+    for name, law in laws.items():
+        parts = list(t.children(law))
+        if kinds[name] in _CENTRES:
+            centres[name] = t.free_names(parts.pop(_CENTRES[kinds[name]]))
+        elsewhere.update(*map(t.free_names, parts))
+    if all(kinds[name] in _NORMAL for name in hidden) and hidden.isdisjoint(elsewhere):
+        return True
+    elsewhere.update(*(t.free_names(part) for part in seen if not isinstance(part, t.Var)))
+    moved = ({name, *used} for name, used in centres.items() if not names.isdisjoint(used))
+    return names.isdisjoint(elsewhere) and all(map(hidden.isdisjoint, moved))

@@ -17,9 +17,9 @@ from verify.language.unroll import connected
 from verify.matrices import explicit
 from verify.matrices.explicit import Matrix
 from verify.matrices.lowering import NO_TRUTH, Lowering, Values
-from verify.matrices.numbers import NoValue, Numbers
+from verify.matrices.numbers import Guard, NoValue, Numbers
 from verify.matrices.ratios import ONE, ZERO, CannotLower, Scalar, atom_numbered, atoms_in
-from verify.multivariate.continuity import is_continuous
+from verify.multivariate.continuity import integrates_steadily, is_continuous
 from verify.multivariate.factors import Diverges, Factor, Gaussian, Multinomial, OnTheLine
 from verify.multivariate.joint import Impossible, Joint, NotExact
 from verify.multivariate.probes import counts, mixtures, one_at_a_time, points_for
@@ -34,6 +34,7 @@ _ORDERS = (1, 2, 3, 4)  # of the moments that are compared; only two where they 
 _ANY_FAILURE = {"undefined", "values"}
 _EVERYWHERE = {"Normal", "MultivariateNormal", "MultivariateT"}
 _ONE_SUPPORT = _EVERYWHERE | {"Wishart", "InverseWishart", "Dirichlet", "Gamma", "InverseGamma", "Exponential", "Beta"}
+_WITH_NO_GAPS = ("sqrt", "Abs", "Min", "Max", "sin", "cos", "atan", "tanh", "erf", "erfc")
 _ACCUMULATIONS = (t.Sum, t.Product, t.Integral, t.Limit)  # none changes its value if a gap in its body is filled
 
 
@@ -46,6 +47,7 @@ class RandomLowering(Lowering):
         super().__init__(values, numbers)
         self.model = model
         self.weakened: list[t.Node] = []
+        self._gaps: list[Guard] = []  # that may fail with positive probability, and that no value keeps
         self._kernels: dict[t.Node, None] = {}
 
     def is_plain(self, node: t.Node) -> bool:
@@ -69,7 +71,7 @@ class RandomLowering(Lowering):
                 return NO_TRUTH
         # No observation tells whether a value is possible for a symbol that is given only inside an expression.
         unseen = given.intersection(t.free_names(node.law)) - set(map(str, conditions))
-        found, reasons = [], []
+        found, reasons, gaps = [], [], len(self._gaps)
         for values in one_at_a_time({name: self._points(name) for name in sorted(given)}):
             try:
                 if unseen and self._log_evidence([(t.Var(name), value) for name, value in values.items()]) is None:
@@ -81,6 +83,8 @@ class RandomLowering(Lowering):
                 reasons.append(str(error))
         if not found:
             raise CannotLower(reasons[0])
+        if len(self._gaps) > gaps and not all(map(self._is_discrete, given)):
+            self.numbers.doubted |= _ANY_FAILURE  # c/(c + K) is 0 at c = 0, but near there it is 1 if K is 0
         return connected(found, either=False)
 
     def _is_continuous_in(self, names: Iterable[str], *nodes: t.Node) -> bool:
@@ -223,10 +227,20 @@ class RandomLowering(Lowering):
                 if any(isinstance(factor, Gaussian | Multinomial) for factor in movers):
                     raise CannotLower("a random expression may be undefined")
                 self.numbers.guards += [] if movers else [guard]
-                joint.is_sure &= not movers or joint.never_fails(*guard)
+                if movers and not joint.never_fails(*guard):
+                    joint.is_sure = False
+                    self._gaps += [guard] if self._may_fail(*guard) else []
             if not joint.is_sure:
                 self.weakened.append(t.Items(tuple(parts)))
             return found
+
+    def _may_fail(self, value: Scalar, nonzero: bool) -> bool:
+        """For a share of the outcomes at this point alone. A root that has no value here has none nearby."""
+        if not nonzero:
+            return self.numbers.calls.get(atoms_in(value)[0], ("",))[0] not in _WITH_NO_GAPS
+        with suppress(CannotLower):
+            return self.numbers.may_vanish(value)
+        return True
 
     def _zero(self, name: str) -> Matrix:
         rows, is_square = self._rows(name), self._law_names(t.Var(name)) <= {"Wishart", "InverseWishart"}
@@ -320,9 +334,10 @@ class RandomLowering(Lowering):
     def _require_continuous_density(self, subject: t.Node) -> None:
         """Where a likelihood jumps, its value at the very point does not count."""
         body, conditions = conditioned(subject)
-        members = body.args if isinstance(body, t.Items) else (body,)
-        whole = self.model.random_in(*(member for member in members if isinstance(member, t.Var)))
-        if not self._is_continuous_in(whole, body, *conditions):
+        whole = self.model.random_in(*(member for member in _members(body) if isinstance(member, t.Var)))
+        smooth = {name for name in whole if not self._is_discrete(name)}
+        seen = [one for part in (body, *(part for part, _ in self._observations(conditions))) for one in _members(part)]
+        if not (self._is_continuous_in(whole, body, *conditions) and integrates_steadily(self.model, seen, smooth)):
             raise CannotLower("a density may jump at a point, where its formula does not count")
 
     def _law_names(self, subject: t.Node) -> set[str]:
@@ -364,13 +379,15 @@ class RandomLowering(Lowering):
         """With the body at a point of its density, whose limit there may exist though the likelihood has no value."""
         if not seen and not isinstance(body, t.Items):
             return self._log_evidence([(body, point)], with_constants)
-        before = len(self.numbers.guards)
+        before, gaps = len(self.numbers.guards), len(self._gaps)
         try:
             found = self._log_evidence([*seen, (body, point)], with_constants)
         except NoValue:
             raise CannotLower("a likelihood has no value at a point, where its formula does not count") from None
         if len(self.numbers.guards) > before:
             self.numbers.doubted.add("undefined")
+        if len(self._gaps) > gaps and not all(map(self._is_discrete, self.model.random_in(body))):
+            raise CannotLower("a likelihood may have no value at a point, where its formula does not count")
         return found
 
     def _information(self, joint: Joint, value: Matrix, subjects: Sequence[t.Node]) -> Matrix:
@@ -467,6 +484,10 @@ class RandomLowering(Lowering):
         if not all(map(is_bare, node.args)) or t.contains(node, t.Given):
             raise CannotLower("beside random vectors, only the independence of values is worked out")
         return self._given(node.args, (), factorised)
+
+
+def _members(part: t.Node) -> Sequence[t.Node]:
+    return part.args if isinstance(part, t.Items) else (part,)
 
 
 def _member_by_member(part: t.Node, value: Matrix) -> list[Observation]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from verify.language import tree as t
+from verify.language.rational import rational_value
 from verify.laws import LAWS
 from verify.laws.record import words
 from verify.probability.building import (
@@ -157,6 +158,9 @@ def ties_in(node: t.Node, name: str) -> Iterator[t.Node]:
             yield is_whole(part)
         case t.Call("sign", (part,)):
             yield t.compare(part, "==", ZERO)
+        case t.Call("^", (base, order)) | t.Call("besselj" | "besseli", (order, base)) if name in t.free_names(order):
+            if not rational_value(base):  # 0^x jumps at 0
+                yield both(t.compare(base, "==", ZERO), t.compare(order, "==", ZERO))
     for tie in (tie for part in t.children(node) for tie in ties_in(part, name)):
         yield tie if t.bound_by(node).isdisjoint(t.free_names(tie)) else TRUE
 
@@ -169,11 +173,17 @@ def _has_room(lo: t.Node, hi: t.Node, discrete: bool) -> t.Node:
     return FALSE if lo == t.INFINITY or hi == t.MINUS_INFINITY else between(lo, hi, t.INFINITY, closed=discrete)
 
 
+def _passes_to_a_limit(body: t.Node) -> bool:
+    """A limit, a series or an integral of continuous functions may jump anywhere."""
+    binders = (part for part in t.walk(body) if isinstance(part, t.Binder) and _X in t.free_names(part.body))
+    return not all(isinstance(one, t.Sum | t.Product) and is_finite(one.lo) and is_finite(one.hi) for one in binders)
+
+
 def _own(law: t.OwnLaw, ranges: Ranges, normalised: bool) -> Density:
     discrete = law.kind == "Mass"
     body = t.substitute(law.body, {law.var: t.Var(_X)})
     values = ranges.having(_X, law.lo, law.hi, discrete).of(body)
-    jumps = None if discrete else tuple(ties_in(body, _X))
+    jumps = None if discrete else (TRUE,) if _passes_to_a_limit(body) else tuple(ties_in(body, _X))
     body = body if values.lo >= 0 else by_cases((body, t.compare(body, ">=", ZERO)))
     whole = (is_whole(end) for end in (law.lo, law.hi) if discrete and is_finite(end))
     valid = ranges.settled(both(_has_room(law.lo, law.hi, discrete), *whole))
