@@ -85,3 +85,13 @@ TWO_KINDS = "Piecewise((x^2*exp(-Abs(x)/T)/(4*T^3), T < 1), (exp(-Abs(x))/2, Tru
 )
 def test_mass_at_a_singular_point_is_not_missed(statement, symbols):
     assert verify.check(statement, symbols=symbols, timeout=2).verdict in ("refuted", "undecided")
+
+
+def test_a_likelihood_that_loses_mass_at_one_value_refutes_nothing():
+    """The likelihood is twice as large at every other value of U as at 1/2, so the posterior is uniform."""
+    symbols = {
+        "U": "Uniform(0, 1)",
+        "r": "Gamma(1 + (2*U - 1)^2, rate=1)",
+        "y": "Normal(0, sd=r/(r + (2*U - 1)^2))",
+    }
+    assert verify.check("pdf((U | y == 0), 1/2) == 1", symbols=symbols, timeout=10).verdict != "refuted"

@@ -93,7 +93,22 @@ class Joint:
 
     def density(self, conditions: Sequence[t.Node], point: t.Node) -> t.Node:
         subject = frozenset(self.variables_in(point))
+        if conditions and self._likelihood_may_jump(subject):
+            return UNKNOWN
         return replace(self, is_density=True, subject=subject).total(ONE, [*conditions, point])
+
+    def _likelihood_may_jump(self, subject: frozenset[str]) -> bool:
+        """An integral over a hidden r can lose mass at one value of c, where a scale such as r/(r + c) mingles them."""
+        smooth = {name for name, law in self.densities.items() if not law.discrete}
+        hidden = smooth - subject
+
+        def mingles(node: t.Node) -> bool:
+            sides = [(names & subject & smooth, names & hidden) for names in map(t.free_names, t.children(node))]
+            is_joined = any(all(pair) for pair in sides) and sum(any(pair) for pair in sides) > 1
+            return is_joined or any(map(mingles, t.children(node)))
+
+        laws = (self.densities[name] for name in hidden)
+        return any(mingles(part) for law in laws for part in ([law.body] if law.is_own else law.arguments))
 
     def total(self, body: t.Node, conditions: Sequence[t.Node] = (), event: t.Node = TRUE) -> t.Node:
         """An equation among the `conditions` whose sides have a density is an observation; the others are events."""
