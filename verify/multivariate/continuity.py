@@ -41,7 +41,7 @@ def integrates_steadily(model: Model, seen: Sequence[t.Node], names: Set[str]) -
     It does if those are normal and move only centres, or if these move only centres that none of those moves.
     """
     laws = {name: model.law(name) for name in model.behind(*seen)}
-    kinds = {name: getattr(law, "name", "") for name, law in laws.items()}
+    kinds = {name: "Flat" if _is_flat(law) else getattr(law, "name", "") for name, law in laws.items()}
     whole = {part.name for part in seen if isinstance(part, t.Var)}
     hidden = {name for name in laws if name not in whole and kinds[name] not in _OF_FEW_VALUES}
     centres, elsewhere = dict[str, Set[str]](), set[str]()
@@ -55,3 +55,10 @@ def integrates_steadily(model: Model, seen: Sequence[t.Node], names: Set[str]) -
     elsewhere.update(*(t.free_names(part) for part in seen if not isinstance(part, t.Var)))
     moved = ({name, *used} for name, used in centres.items() if not names.isdisjoint(used))
     return names.isdisjoint(elsewhere) and all(map(hidden.isdisjoint, moved))
+
+
+def _is_flat(law: t.Node) -> bool:
+    """A constant kernel on the whole line, however it is written."""
+    if not (isinstance(law, t.OwnLaw) and law.kind == "Kernel"):
+        return False
+    return (law.lo, law.hi) == (t.MINUS_INFINITY, t.INFINITY) and not t.free_names(law.body)
