@@ -5,6 +5,12 @@ import re
 import pytest
 
 import verify
+from verify.checking.matrix_trials import MatrixTrials
+from verify.language import tree as t
+from verify.language.notation import Notation
+from verify.matrices.numbers import Numbers
+from verify.multivariate.probes import Probes
+from verify.search.matrix_points import established_sign
 
 STANDARD = "MultivariateNormal(0, cov=eye(2))"
 SYMBOLS = {"z": STANDARD, "g": "Normal(0, sd=1)", "s": "Gamma(2, rate=1)", "K": "Bernoulli(1/2)", "U": "Uniform(0, 1)"}
@@ -192,3 +198,31 @@ def test_a_posterior_density_is_still_read_beside_a_hidden_centre_or_variance(su
 @pytest.mark.parametrize("one", ["1", "1 + E(z[1]*z[2])"])
 def test_a_density_of_your_own_may_jump_with_no_step_function(almost_one, one):
     assert verdict_on(f"pdf(y, 1/2) == {one}", f"Density({almost_one}, (t, 0, 1))") != "refuted"
+
+
+# As U falls to 0 the law shrinks to the line through (1, U), so the density jumps by 0.24 at (1, 0).
+TURNING = "MultivariateNormal(0, cov=Matrix([[1, U], [U, U^2 + U^8]]))"
+
+
+def test_a_mixture_with_no_closed_form_is_not_read_at_a_given_point():
+    assert verdict_on("pdf(y, Matrix([1, 0])) > 1/5", TURNING) != "refuted"
+
+
+def test_a_mixture_with_no_closed_form_is_refuted_at_a_generic_point():
+    symbols = {"U": SYMBOLS["U"], "y": "MultivariateNormal(0, cov=(1 + U)*eye(2))", "w": "vector(2)"}
+    result = verify.check(statement := "pdf(y, w) == exp(-w.T*w/3)/(3*pi)", symbols=symbols)
+    assert result.verdict == "refuted" and re.search(r"/\d{9}", result.witness["w"])
+    claim = Notation(symbols).claim("c", statement, witness=result.witness)
+    assert MatrixTrials(claim, 0).fails_at(claim.witness)
+
+
+def test_a_claim_cannot_name_the_points_at_which_it_is_tried():
+    law = t.Law("Normal", "m, sd=", ())
+    first, again, other = (Probes(seed).points_for(law, 1) for seed in ("a claim", "a claim", "another"))
+    assert first == again and not any(point in first for point in other)
+
+
+def test_a_variance_with_gamma_functions_may_vanish_again_and_again():
+    numbers = Numbers(established_sign)
+    n = numbers.atom(t.Var("n"))
+    assert numbers.may_vanish(numbers.call("gamma", (1 - 2 * n) / 2) * numbers.call("gamma", (1 + 2 * n) / 2) - 3)

@@ -30,7 +30,7 @@ from verify.numeric import compile_statement
 from verify.probability.model import Model, parameters_of
 from verify.results import Evidence, Result
 from verify.search.matrix_descent import descended
-from verify.search.matrix_points import DIGITS, MatrixPoints, lowering_at, outcome_at
+from verify.search.matrix_points import DIGITS, MatrixPoints, TryNearby, lowering_at, outcome_at
 
 _GLANCES = 3  # choices of sizes, of which the first usually has a point
 _LEVELS = 6  # of sizes: 1 to 6, since some claims first fail at 4 or 5
@@ -228,7 +228,12 @@ class MatrixTrials:
                     instance, points = self._at(sizes)
                     if (point := points.draw(next(self._reaches))) is not None:
                         self._fertile[tuple(sizes.values())] = point
-                        self._fails(instance, point)
+                        try:
+                            self._fails(instance, point)
+                        except TryNearby as doubt:
+                            if not points.admits(doubt.point):
+                                raise
+                            self._fails(instance, doubt.point)
                 except (CannotLower, CannotUnroll) as error:
                     self.skipped, self.obstacle = self.skipped + 1, str(error)
             allowed -= (spent := _MOST_EFFORT - allowance.left)

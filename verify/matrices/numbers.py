@@ -13,10 +13,11 @@ from verify.matrices.ratios import ONE, ZERO, Atoms, CannotLower, Ratio, Scalar
 
 Guard = tuple[Scalar, bool]  # a value that must exist, and whether it must also differ from 0
 
+ANY_FAILURE = frozenset({"undefined", "values"})
 HIGHEST_POWER = 64  # that is multiplied out
 
 _INFINITE = (t.INFINITY, t.MINUS_INFINITY)
-_SINGLE_VALUED = ("+", "neg", "*", "/", "exp", "gamma", "tanh", "erf", "erfc")  # and with no zeros far out to the right
+_SINGLE_VALUED = ("+", "neg", "*", "/", "exp", "tanh", "erf", "erfc")  # what is built of these has finitely many zeros
 _BRANCHED = ("sqrt", "^", "log")
 _OF_FINITE_PARTS = (t.Num, t.Const, t.Var, t.Call, t.Items, t.Derivative)  # are finite, wherever they have a value
 

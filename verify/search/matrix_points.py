@@ -41,6 +41,14 @@ _MOST_SHRINKS = 300
 _NO_CHANCE = Model({})
 
 
+class TryNearby(CannotLower):
+    """The statement fails, but a density in it may be wrong at just this point. It is right at the other."""
+
+    def __init__(self, point: Values) -> None:
+        super().__init__("a density may jump at a point, where its formula does not count")
+        self.point = point
+
+
 def established_sign(tree: t.Node) -> int | None:
     for sign, op in ((1, ">"), (-1, "<"), (0, "==")):
         outcome = compile_statement(t.compare(tree, op, t.number(0))).at({}, DIGITS, rigorous=True)
@@ -77,6 +85,8 @@ def outcome_at(statement: t.Node, point: Values, model: Model = _NO_CHANCE) -> O
         raise CannotLower("a condition has density 0")
     if outcome.holds is False and lowering.numbers.doubts(core, outcome.failure):
         raise CannotLower("a part may be infinite, or a law may differ only where a condition has no chance")
+    if outcome.holds is False and lowering.generic_levels:
+        raise TryNearby({**point, **lowering.generic_levels})
     outcome.established &= not (outcome.holds and lowering.weakened)
     return outcome
 

@@ -1,0 +1,175 @@
+"""The random symbols of a statement at one exact point: their joint law, given what has been observed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from flint import fmpq
+
+from verify.language import tree as t
+from verify.language.random_shapes import is_vector_law
+from verify.language.random_sorts import behind, is_bare
+from verify.matrices import explicit
+from verify.matrices.explicit import Matrix
+from verify.matrices.lowering import Lowering, Values
+from verify.matrices.numbers import NoValue, Numbers
+from verify.matrices.ratios import ONE, ZERO, CannotLower, Scalar
+from verify.multivariate.factors import Gaussian, Multinomial
+from verify.multivariate.joint import Impossible, Joint, NotExact
+from verify.multivariate.probes import Probes, counts
+from verify.probability.integration import conjuncts
+from verify.probability.model import RANDOM_PARTS, Model, conditioned
+
+T = TypeVar("T")
+Observation = tuple[t.Node, Matrix]  # a random expression and its value
+
+
+class Observing(Lowering):
+    """`weakened` lists what was worked out only in part, so that just a failure is sure: `a ~ b` and `Independent`
+    become a few of their consequences, and a mean or a density may get a value though it has none.
+    """
+
+    def __init__(self, values: Values, numbers: Numbers, model: Model) -> None:
+        super().__init__(values, numbers)
+        self.model, self.point = model, values  # the values before any variable is bound
+        self.weakened: list[t.Node] = []
+        self.generic_levels: dict[str, Matrix] = {}  # a failure is sure only once these symbols have these values
+        self._kernels: dict[t.Node, None] = {}
+
+    def is_plain(self, node: t.Node) -> bool:
+        return super().is_plain(node) and not t.contains(node, *RANDOM_PARTS)
+
+    def is_counts(self, node: t.Node) -> bool:
+        law = self.model.law(node.name) if isinstance(node, t.Var) and node.name in self.model.variables else None
+        return isinstance(law, t.Law) and law.name in ("Multinomial", "DirichletMultinomial")
+
+    def is_discrete(self, name: str) -> bool:
+        return self.is_counts(t.Var(name)) if is_vector_law(self.model.law(name)) else self.model.is_discrete(name)
+
+    def law_names(self, subject: t.Node) -> set[str]:
+        return {getattr(self.model.law(name), "name", "") for name in self.model.random_in(conditioned(subject)[0])}
+
+    def symbols_behind(self, node: t.Node) -> set[str]:
+        """Those that it names, and those that their laws do."""
+        return behind(t.free_names(node), self.model.variables)
+
+    def probes(self, node: t.Node) -> Probes:
+        """Seeded by all that the node's meaning depends on, so that it cannot single them out."""
+        names = sorted(self.symbols_behind(node))
+        laws = [str(self.model.law(name)) for name in names if name in self.model.variables]
+        entries = (entry for name in names if name in self.values for entry in explicit.entries(self.values[name]))
+        return Probes(f"{node} {laws} {[str(entry) for entry in entries if type(entry) is fmpq]}")
+
+    def points(self, name: str, probes: Probes) -> list[Matrix]:
+        law, size = self.model.law(name), self._rows(name)
+        if self.is_counts(t.Var(name)) and isinstance(law, t.Law):
+            return counts(size, self.whole(law.args[0]))
+        return probes.points_for(law, size)
+
+    def observations(self, conditions: Sequence[t.Node]) -> list[Observation]:
+        found = []
+        for part in conjuncts(*conditions):
+            if is_bare(part):
+                found.append((part, self.finite(part)))
+                continue
+            if not (isinstance(part, t.Compare) and part.ops == ("==",)):
+                raise CannotLower("beside random vectors, a condition must be an observation")
+            left, right = part.sides if self.model.random_in(part.sides[0]) else part.sides[::-1]
+            if self.model.random_in(right):
+                left, right = t.Call("+", (left, t.Call("neg", (right,)))), t.number(0)
+            found.append((left, self.finite(right)))
+        return found
+
+    def observed(self, parts: Sequence[t.Node], seen: Sequence[Observation], work: Callable[..., T]) -> T:
+        """`work` gets the joint law after the observations, and the values of the parts. Raises Impossible."""
+        seen = [one for observation in seen for one in _member_by_member(*observation)]
+        names, numeric = self.model.behind(*parts, *(part for part, _ in seen)), set[str]()
+        known = {part.name: value for part, value in seen if isinstance(part, t.Var)}
+        rest = [(part, value) for part, value in seen if not isinstance(part, t.Var)]
+        if len(known) + len(rest) < len(seen) or not known.keys() <= self.model.variables.keys():
+            raise CannotLower("an observation has no density")
+        self.numbers.presume_finite(entry for _, value in seen for entry in explicit.entries(value))
+        known = {name: self._zero(name) if value == [[ZERO]] else value for name, value in known.items()}
+        while True:
+            try:
+                with self.numbers.guarded() as guards:
+                    joint = Joint(self, self.model, names, known, numeric)
+                    gaps = [(joint.at.finite(part), value) for part, value in rest]
+                    joint.observe([a - b for own, value in gaps for a, b in _pairs(own, value)])
+                    found = work(joint, *map(joint.at.finite, parts))
+            except NotExact as error:
+                numeric.add(error.symbol)
+                continue
+            for guard in guards:
+                movers = [factor for factor in joint.factors if factor.moves(guard[0])]
+                if any(isinstance(factor, Gaussian | Multinomial) for factor in movers):
+                    raise CannotLower("a random expression may be undefined")
+                self.numbers.guards += [] if movers else [guard]
+                if movers and not joint.never_fails(*guard):
+                    joint.is_sure = False
+            if not joint.is_sure:
+                self.weakened.append(t.Items(tuple(parts)))
+            return found
+
+    def _zero(self, name: str) -> Matrix:
+        rows, is_square = self._rows(name), self.law_names(t.Var(name)) <= {"Wishart", "InverseWishart"}
+        return explicit.filled(rows, rows if is_square else 1, lambda *_: ZERO)
+
+    def _rows(self, name: str) -> int:
+        domain, law = self.model.variables[name].matrix, self.model.law(name)
+        if domain:
+            return self.size(domain.sizes[0])
+        is_written = is_vector_law(law)  # as an argument, so that it has no parents
+        return max(len(self.matrix(part)) for part in t.children(law)) if is_written else 1
+
+    def given(self, parts: Sequence[t.Node], conditions: Sequence[t.Node], work: Callable[..., T]) -> T:
+        try:
+            return self.observed(parts, self.observations(conditions), work)
+        except Impossible:
+            raise CannotLower("a condition has density 0") from None
+
+    def leaves_out(self, statement: t.Node, if_unsure: bool) -> bool:
+        """Whether one of its conditions has density 0 here, so that the statement says nothing of this point."""
+        for part in t.walk(statement):
+            conditions = part.conditions if isinstance(part, t.Functional | t.Given) else ()
+            conditions = tuple(one for one in conditions if not is_bare(one))
+            if conditions and t.free_names(t.Items(conditions)) <= {*self.values, *self.model.variables}:
+                try:
+                    self.observed((), self.observations(conditions), lambda _: None)
+                except Impossible:
+                    return True
+                except (CannotLower, NoValue):
+                    if if_unsure:
+                        return True
+        return False
+
+    def log_evidence(self, seen: Sequence[Observation], with_constants: bool = False) -> Scalar | None:
+        def evidence(joint: Joint) -> Scalar:
+            if not with_constants:
+                return joint.log_evidence
+            if any(self.model.has_kernel([name]) for name in names) and len(joint.kernels) < len(kernels):
+                raise CannotLower("a kernel may or may not be proper")
+            joint.is_sure &= not joint.kernels
+            self._kernels.update(dict.fromkeys(joint.kernels))
+            # An improper law is known only up to a constant, so each gets one that no formula will have.
+            constants = (ONE / (7 + 4 * list(self._kernels).index(kernel)) for kernel in joint.kernels)
+            return sum(constants, joint.log_evidence)
+
+        names = self.model.behind(*(part for part, _ in seen))
+        kernels = [name for name in names if self.model.has_kernel([name]) or self.law_names(t.Var(name)) == {"Flat"}]
+        try:
+            return self.observed((), seen, evidence)
+        except Impossible:
+            return None
+
+
+def _member_by_member(part: t.Node, value: Matrix) -> list[Observation]:
+    if isinstance(part, t.Items) and len(part.args) == len(value):
+        return [(member, [row]) for member, row in zip(part.args, value, strict=True)]
+    return [(part, value)]
+
+
+def _pairs(own: Matrix, value: Matrix) -> list[tuple[Scalar, Scalar]]:
+    entries = explicit.entries(own)
+    return list(zip(entries, explicit.entries(value) * (len(entries) if value == [[ZERO]] else 1), strict=True))
