@@ -212,7 +212,7 @@ def test_a_mixture_with_no_closed_form_is_refuted_at_a_generic_point():
     symbols = {"U": SYMBOLS["U"], "y": "MultivariateNormal(0, cov=(1 + U)*eye(2))", "w": "vector(2)"}
     result = verify.check(statement := "pdf(y, w) == exp(-w.T*w/3)/(3*pi)", symbols=symbols)
     assert result.verdict == "refuted" and re.search(r"/\d{9}", result.witness["w"])
-    claim = Notation(symbols).claim("c", statement, witness=result.witness)
+    claim = Notation(symbols).claim("c", statement, expect="refuted", witness=result.witness)
     assert MatrixTrials(claim, 0).fails_at(claim.witness)
 
 
