@@ -427,6 +427,7 @@ def _pinned_point(witness: Mapping[Any, Any], space: Space, expect: str | None) 
     named = set(map(symbol_of, (*without_outcomes(point), *in_tables)))
     for name in sorted(named - set(space.domains)):
         raise InputError(f"the witness names '{name}', which this claim does not use", nearest(name, space.domains))
-    for name in sorted(set(space.domains) - named):
+    drawn = {name for name, domain in space.domains.items() if not isinstance(domain.law, t.AnyLaw | None)}
+    for name in sorted(set(space.domains) - named - drawn):
         raise InputError(f"the witness gives no value for '{name}'")
     return point
