@@ -64,8 +64,8 @@ def rule_on_step(stated: StepClaim, seed: int) -> Ruling:
         found = hunt(plain := without_chance(claim), seed, _POINTS)
     except CannotUnroll as error:
         return Ruling(None, str(error))
-    nearby = (hunt(one, seed, _POINTS).holds is False for one, _ in claims_nearby(plain, found.point))
-    if found.holds is False and plain.almost_all and not any(nearby):
+    nearby = (hunt(one, seed, _POINTS).holds is False for one, _ in claims_nearby(plain, found.point, seed))
+    if found.holds is False and (plain.almost_all or plain.generic) and not any(nearby):
         return Ruling(None, "it fails only at values of a condition that may have probability 0")
     if found.holds is False:
         return Ruling(False, f"{stated.statement} fails", point_text(found.point), found.sides)

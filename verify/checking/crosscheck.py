@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from verify import budget
 from verify.checking.clock import CROSS_CHECK, Clock
+from verify.checking.single_points import points_nearby
 from verify.checking.step_check import (
     Finding,
     check_at,
@@ -98,6 +99,9 @@ class CrossCheck:
                     claim, points = found[0].formula, [found[1]]
                 else:
                     return self._findings.setdefault(key, Finding(None))
+                if claim.generic:
+                    near = (one for point in points for one in points_nearby(claim, point, claim.generic, self._seed))
+                    points = [one for one in near if admissible(claim.space, one)][: len(points)]
                 if random and dimension(claim.core) > 1:  # slow, and the simulation vouches for such a step
                     return self._findings.setdefault(key, Finding(None))
                 self._findings[key] = _check_denial(claim, points) if denies else check_at(claim.core, points)

@@ -125,7 +125,7 @@ def _judge_formula(
         _judge_indexed(formula, result, settings, clock)
     elif isinstance(formula, Question):
         _judge_question(formula, result, settings, clock)
-    elif isinstance(formula, Claim) and formula.almost_all:
+    elif isinstance(formula, Claim) and (formula.almost_all or formula.generic):
         _judge_almost_surely(formula, result, settings, clock, first)
     elif isinstance(formula, Claim):
         _judge_claim(formula, result, settings, clock, first, report)
@@ -171,11 +171,16 @@ def _judge_claim(
 def _judge_almost_surely(
     claim: Claim, result: Result, settings: Settings, clock: Clock, first: Sequence[Point]
 ) -> None:
-    """A law given a random variable need hold only with probability 1, so a witness must survive a small move."""
+    """A witness must survive a small move: a law given a random variable need hold only with probability 1, and a
+    formula for a density may be right only at almost every level. Such a formula proves nothing."""
     _judge_claim(claim, result, replace(settings, repair=False), clock, first, lambda _: None)
+    if claim.generic and result.verdict in (Verdict.PROVED, Verdict.VACUOUS):
+        is_seen = result.verdict is Verdict.PROVED and result.evidence.decided > 0
+        result.verdict, result.cases = Verdict.SUPPORTED if is_seen else Verdict.UNDECIDED, []
+        result.reason = "" if is_seen else "a density is known only at almost every level"
     if result.verdict is not Verdict.REFUTED:
         return
-    for nearby, is_same_witness in claims_nearby(claim, parse_point(result.witness or {})):
+    for nearby, is_same_witness in claims_nearby(claim, parse_point(result.witness or {}), settings.seed):
         outcome, brief = Result("", Verdict.UNDECIDED), replace(settings, repair=False)
         _judge_claim(nearby, outcome, brief, Clock(clock.left / 2), (), lambda _: None)
         if outcome.verdict is Verdict.REFUTED:
@@ -184,6 +189,8 @@ def _judge_almost_surely(
             return
     result.verdict, result.witness, result.failure, result.cases = Verdict.UNDECIDED, None, None, []
     result.reason = "the claim may fail only at values of a condition that have probability 0"
+    if claim.generic:
+        result.reason = "the claim fails only at single levels, where the formula for a density may be wrong"
 
 
 def _verdict_on_statement(

@@ -20,6 +20,7 @@ from verify.language.errors import InputError
 from verify.language.matrix_domains import MatrixDomain
 from verify.language.shorthand import negated
 from verify.probability.building import ONE, TRUE, ZERO, both, by_cases, either
+from verify.probability.densities import passes_to_a_limit
 from verify.probability.lowering import Lowering, has_random_parts
 from verify.probability.model import RANDOM_PARTS, CannotLower, Model, conditioned, parameters_of
 from verify.probability.ranges import Ranges
@@ -182,6 +183,8 @@ class Reduced(Generic[F]):
                 probed = (case.answer for case in part.cases if case.answer)
                 discrete = all(one.discrete for one in probed if probe in t.free_names(one.statement))
                 self._symbols.domains[probe] = Domain(integer=discrete)
+                if not discrete and passes_to_a_limit(part.plain, probe):  # densities need agree only almost everywhere
+                    self._symbols.levels[probe] = False
         return part
 
     def _branches(self, part: Part, top: bool) -> Iterator[tuple[t.Node, t.Node]]:

@@ -1,6 +1,7 @@
 """A claim at one point, and at the points near a witness."""
 
-from collections.abc import Iterator
+import random
+from collections.abc import Iterator, Set
 from dataclasses import replace
 from fractions import Fraction
 
@@ -9,7 +10,8 @@ from verify.language.claim import Claim
 from verify.language.domains import Point
 from verify.probability.building import plus
 
-_NUDGE = Fraction(13, 100_003)  # no formula singles it out
+_PRIME = 10**12 + 39
+_STEPS = 10**7, 2 * 10**7  # the least and the largest, in units of its reciprocal
 
 
 def claim_at(claim: Claim, point: Point) -> Claim:
@@ -19,13 +21,21 @@ def claim_at(claim: Claim, point: Point) -> Claim:
     return replace(claim, space=replace(claim.space, assumptions=(*claim.space.assumptions, *pins)), witness=None)
 
 
-def claims_nearby(claim: Claim, witness: Point) -> Iterator[tuple[Claim, bool]]:
-    """The claim where its `almost_all` symbols have moved a little, and whether all the others have stayed."""
+def points_nearby(claim: Claim, point: Point, moving: Set[str], seed: int) -> Iterator[Point]:
+    """One on each side. The steps are drawn from the claim's own text, so that it cannot name where they lead."""
+    chance = random.Random(f"{seed} {claim.core} {[*map(str, claim.space.assumptions)]}")
+    for way in (1, -1):
+        moved = dict(point)
+        for name in sorted(moving & point.keys()):
+            value, step = point[name], Fraction(way * chance.randint(*_STEPS), _PRIME)
+            moved[name] = value + step if isinstance(value, Fraction) else plus(value, t.number(step))
+        yield moved
+
+
+def claims_nearby(claim: Claim, witness: Point, seed: int) -> Iterator[tuple[Claim, bool]]:
+    """The claim where its `almost_all` and `generic` symbols have moved a little, and whether the witness stands."""
     reals = {name for name, domain in claim.space.domains.items() if not (domain.integer or domain.matrix)}
-    for moving in (claim.almost_all, claim.almost_all | reals):
-        for way in (1, -1):
-            point = dict(witness)
-            for place, name in enumerate(sorted(moving & point.keys())):
-                value, step = point[name], way * _NUDGE / (place**2 + 7)
-                point[name] = value + step if isinstance(value, Fraction) else plus(value, t.number(step))
-            yield claim_at(claim, point), moving == claim.almost_all
+    needed = claim.almost_all | claim.generic
+    for moving in (needed, needed | reals):
+        for point in points_nearby(claim, witness, moving, seed):
+            yield claim_at(claim, point), moving == needed and not claim.generic

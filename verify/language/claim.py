@@ -68,6 +68,7 @@ class Formula(Entry):
     held: Mapping[str, list[str]] = field(default_factory=dict)  # and those left free under another macro's binder
     named: t.Node | None = None  # the core with its functions as written, if any has a meaning
     almost_all: frozenset[str] = frozenset()  # symbols for whose values it need hold only outside a null set
+    generic: frozenset[str] = frozenset()  # symbols for which it is what the user wrote only outside a null set
     latex: bool = False  # it was typed in LaTeX, so that its author must be shown how it was read
 
     @property

@@ -24,6 +24,7 @@ class Law:
     moments: str = "oo"  # E |X|^k is finite for every k >= 0 below this
     mean: str = ""  # where it is finite, and likewise the variance
     variance: str = ""
+    heights: tuple[str, ...] = ()  # each bounds a density on its support; a condition may follow an `if`
     cdf: str = ""  # at an x of the support
     quantile: str = ""  # for 0 < q < 1
     mgf: str = ""  # E exp(t X), where `mgf_when` holds; elsewhere it is infinite

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import TypeGuard
 
 from verify.language import tree as t
 from verify.language.rational import rational_value
@@ -47,8 +48,12 @@ class Density:
     quantile: t.Node | None = None  # between 0 and 1
     total: t.Node | None = None  # of a user's own law, which must be 1
     jumps: tuple[t.Node, ...] | None = None  # of a user's own density: the equations at which its formula may jump
-    is_own: bool = False  # its formula is not that of a named law, so it may have a pole anywhere
-    arguments: tuple[t.Node, ...] = ()  # of a named law
+    law: t.Node | None = None  # as it is written
+
+    @property
+    def has_few_values(self) -> bool:
+        """Finitely many."""
+        return self.discrete and is_finite(self.lo) and is_finite(self.hi)
 
     def inside(self, x: t.Node) -> t.Node:
         """At a point of the support."""
@@ -112,7 +117,7 @@ def derived_density(law: t.Node, ranges: Ranges) -> Density:
     """Of a law that a derivation has shown to exist, and on whose support it has shown all to be defined."""
     if isinstance(law, t.OwnLaw):
         body = t.substitute(law.body, {law.var: t.Var(_X)})
-        return Density(law.lo, law.hi, law.kind == "Mass", body, positive=TRUE, is_own=True)
+        return Density(law.lo, law.hi, law.kind == "Mass", body, positive=TRUE, law=law)
     return replace(density_of(law, ranges), valid=TRUE, positive=TRUE)
 
 
@@ -121,6 +126,17 @@ def parameters(law: t.Law) -> dict[str, t.Node]:
     record, written = LAWS[law.name], dict(zip(words(law.form), law.args, strict=True))
     values = (t.substitute(value, written) for value in parsed_list(record.forms[law.form]))
     return dict(zip(words(record.parameters), values, strict=True))
+
+
+def is_on_the_line(law: t.Node | None) -> TypeGuard[t.Law]:
+    """Each such named law has one mode, and a parameter m that shifts it."""
+    return isinstance(law, t.Law) and law.name in LAWS and LAWS[law.name].support == "-oo, oo"
+
+
+def centred(law: t.Law) -> t.Law:
+    """A law on the line, with 0 for its m."""
+    is_centre = (word in ("m", "loc") for word in words(law.form))
+    return replace(law, args=tuple(ZERO if one else part for one, part in zip(is_centre, law.args, strict=True)))
 
 
 def in_range(law: t.Law) -> t.Node:
@@ -135,7 +151,8 @@ def density_of(law: t.Node, ranges: Ranges, normalised: bool = True) -> Density:
         return _own(law, ranges, normalised)
     assert isinstance(law, t.Law)
     if law.name == "Truncated":
-        return _truncated(density_of(law.args[0], ranges, normalised=False), law.args[1], law.args[2], ranges)
+        whole = density_of(law.args[0], ranges, normalised=False)
+        return replace(_truncated(whole, law.args[1], law.args[2], ranges), law=law)
     record, values = LAWS[law.name], parameters(law) | {"x": t.Var(_X), "q": t.Var(_X)}
     lo, hi = (t.substitute(end, values) for end in parsed_list(record.support))
     body, cdf, quantile = (
@@ -144,7 +161,7 @@ def density_of(law: t.Node, ranges: Ranges, normalised: bool = True) -> Density:
     assert body is not None
     positive = t.substitute(parsed_condition(record.positive), values)
     valid = ranges.settled(in_range(law))
-    return Density(lo, hi, record.discrete, body, valid, positive, cdf, quantile, arguments=law.args)
+    return Density(lo, hi, record.discrete, body, valid, positive, cdf, quantile, law=law)
 
 
 def ties_in(node: t.Node, name: str) -> Iterator[t.Node]:
@@ -173,9 +190,9 @@ def _has_room(lo: t.Node, hi: t.Node, discrete: bool) -> t.Node:
     return FALSE if lo == t.INFINITY or hi == t.MINUS_INFINITY else between(lo, hi, t.INFINITY, closed=discrete)
 
 
-def _passes_to_a_limit(body: t.Node) -> bool:
+def passes_to_a_limit(body: t.Node, name: str) -> bool:
     """A limit, a series or an integral of continuous functions may jump anywhere."""
-    binders = (part for part in t.walk(body) if isinstance(part, t.Binder) and _X in t.free_names(part.body))
+    binders = (part for part in t.walk(body) if isinstance(part, t.Operator) and name in t.free_names(part))
     return not all(isinstance(one, t.Sum | t.Product) and is_finite(one.lo) and is_finite(one.hi) for one in binders)
 
 
@@ -183,11 +200,11 @@ def _own(law: t.OwnLaw, ranges: Ranges, normalised: bool) -> Density:
     discrete = law.kind == "Mass"
     body = t.substitute(law.body, {law.var: t.Var(_X)})
     values = ranges.having(_X, law.lo, law.hi, discrete).of(body)
-    jumps = None if discrete else (TRUE,) if _passes_to_a_limit(body) else tuple(ties_in(body, _X))
+    jumps = None if discrete else (TRUE,) if passes_to_a_limit(body, _X) else tuple(ties_in(body, _X))
     body = body if values.lo >= 0 else by_cases((body, t.compare(body, ">=", ZERO)))
     whole = (is_whole(end) for end in (law.lo, law.hi) if discrete and is_finite(end))
     valid = ranges.settled(both(_has_room(law.lo, law.hi, discrete), *whole))
-    density = Density(law.lo, law.hi, discrete, body, valid, t.Truth(values.positive), jumps=jumps, is_own=True)
+    density = Density(law.lo, law.hi, discrete, body, valid, t.Truth(values.positive), jumps=jumps, law=law)
     total = _total(density, law.lo, law.hi)
     if law.kind != "Kernel":
         return replace(density, total=total)
@@ -219,7 +236,7 @@ def _truncated(whole: Density, lo: t.Node, hi: t.Node, ranges: Ranges) -> Densit
     lo, hi = extreme("Max", [whole.lo, lo], ranges), extreme("Min", [whole.hi, hi], ranges)
     has_room = _has_room(lo, hi, whole.discrete)
     part = Density(lo, hi, whole.discrete, whole.body, ranges.settled(both(whole.valid, has_room)), whole.positive)
-    part = replace(part, total=whole.total, jumps=whole.jumps, is_own=whole.is_own, arguments=whole.arguments)
+    part = replace(part, total=whole.total, jumps=whole.jumps)
     total = _total(whole, lo, hi)
     if whole.cdf is not None and ranges.holds(whole.positive):
         return replace(part, body=over(part.body, total))

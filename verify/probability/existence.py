@@ -39,7 +39,7 @@ def integrals_removed(conditions: Sequence[t.Node], joint: Joint) -> int:
 def settles(node: t.Node, joint: Joint) -> bool:
     """Whether it evidently changes its sign only finitely often, so that no integral or series of it can converge
     only conditionally."""
-    if all(law.discrete and is_finite(law.lo) and is_finite(law.hi) for law in joint.densities.values()):
+    if all(law.has_few_values for law in joint.densities.values()):
         return True
     if joint.ranges.of(node).one_signed or _is_steady(node, joint.densities.keys(), joint.ranges):
         return True

@@ -32,11 +32,11 @@ def without_value(node: t.Node, name: str, ranges: Ranges) -> t.Node:
             reached = (both(*map(negated, conditions[:place]), gap) for place, gap in enumerate(gaps))
             return either(*reached, both(*map(negated, conditions)))
         case t.Call(function, args) if name in t.free_names(node):
-            return either(*map(within, args), ranges.settled(_outside(function, args)))
+            return either(*map(within, args), ranges.settled(outside_domain(function, args)))
     return t.compare(node, "<", t.MINUS_INFINITY)  # never true
 
 
-def _outside(function: str, args: Sequence[t.Node]) -> t.Node:
+def outside_domain(function: str, args: Sequence[t.Node]) -> t.Node:
     """That the arguments may not lie in its domain."""
     if function in _TOTAL:
         return FALSE

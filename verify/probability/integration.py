@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from fractions import Fraction
+from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
 
 from verify.language import tree as t
@@ -26,12 +25,13 @@ from verify.probability.building import (
     times,
     where,
 )
-from verify.probability.densities import Density, extreme, rounded, ties_in
+from verify.probability.densities import Density, extreme, rounded
 from verify.probability.model import CannotLower
 from verify.probability.ranges import Ranges
 from verify.probability.solving import Part, Root, Solver, Unsolved
 
 Term = tuple[t.Node, t.Node]  # a value, and the event outside which 0 stands in its place
+Observation = tuple[t.Node, t.Node]  # a random side that is not discrete, and its level
 
 
 def conjuncts(*events: t.Node) -> Iterator[t.Node]:
@@ -50,10 +50,6 @@ def conjuncts(*events: t.Node) -> Iterator[t.Node]:
                 yield event
 
 
-def _products(node: t.Node) -> Iterator[t.Node]:
-    return (part for part in t.walk(node) if t.is_call(part, "*", "/"))
-
-
 @dataclass(frozen=True)
 class Joint:
     """Variables, each after those that its density names. `ranges` holds them all."""
@@ -62,9 +58,7 @@ class Joint:
     ranges: Ranges
     by_cdf: bool  # a law's distribution function is used even where a single integral would do
     improper: frozenset[str] = frozenset()  # the variables whose densities need not total 1
-    seen: frozenset[str] = frozenset()  # those that observations fix
-    is_density: bool = False  # what is sought is the larger limit, and so not the value on the edge of an event
-    subject: frozenset[str] = frozenset()  # the variables whose density that is
+    pivots: Mapping[t.Node, str] = field(default_factory=dict)  # the variables for which some sides are to be solved
 
     def variables_in(self, *nodes: t.Node) -> list[str]:
         names = t.free_names(t.Items(nodes))
@@ -79,82 +73,71 @@ class Joint:
 
     def has_density(self, value: t.Node) -> bool:
         """Whether it evidently has no atom: it can be solved for a variable, whatever values the others have."""
-        level = t.Var("@level")
-        for name in (name for name in self.variables_in(value) if not self.densities[name].discrete):
-            with suppress(Unsolved):
-                doubts = either(*(root.doubt for root in Solver(name, self.ranges).roots(value, level)))
-                ties = [part for part in t.walk(doubts) if isinstance(part, t.Compare) and part.ops == ("==",)]
-                if TRUE not in t.walk(doubts) and all(self._fixes_one_level(tie, level) for tie in ties):
-                    return True
-        return False
+        smooth = (name for name in self.variables_in(value) if not self.densities[name].discrete)
+        return any(Solver(name, self.ranges).rests(value) == [] for name in smooth)
 
-    def _fixes_one_level(self, tie: t.Node, level: t.Var) -> bool:
-        return level.name in t.free_names(tie) and not self.variables_in(tie)
-
-    def density(self, conditions: Sequence[t.Node], point: t.Node) -> t.Node:
-        subject = frozenset(self.variables_in(point))
-        if conditions and self._likelihood_may_jump(subject):
-            return UNKNOWN
-        return replace(self, is_density=True, subject=subject).total(ONE, [*conditions, point])
-
-    def _likelihood_may_jump(self, subject: frozenset[str]) -> bool:
-        """An integral over a hidden r can lose mass at one value of c, where a scale such as r/(r + c) mingles them."""
-        smooth = {name for name, law in self.densities.items() if not law.discrete}
-        hidden = smooth - subject
-
-        def mingles(node: t.Node) -> bool:
-            sides = [(names & subject & smooth, names & hidden) for names in map(t.free_names, t.children(node))]
-            is_joined = any(all(pair) for pair in sides) and sum(any(pair) for pair in sides) > 1
-            return is_joined or any(map(mingles, t.children(node)))
-
-        laws = (self.densities[name] for name in hidden)
-        return any(mingles(part) for law in laws for part in ([law.body] if law.is_own else law.arguments))
-
-    def total(self, body: t.Node, conditions: Sequence[t.Node] = (), event: t.Node = TRUE) -> t.Node:
-        """An equation among the `conditions` whose sides have a density is an observation; the others are events."""
-        events, after = [event], {name: set(self.parents(name)) for name in self.densities}
-        observed: dict[str, tuple[t.Node, t.Node]] = {}
+    def parted(self, conditions: Sequence[t.Node]) -> tuple[list[Observation], list[t.Node]]:
+        """An equation whose sides have a density is an observation; the other conditions are events."""
+        seen, events = [], []
         for one in conjuncts(*conditions):
             if isinstance(one, t.Compare) and one.ops == ("==",) and not self.is_discrete(minus(*one.sides)):
                 side, level = sorted(one.sides, key=lambda part: not self.variables_in(part))
                 if self.variables_in(level):
                     raise CannotLower(f"the observation '{one}' has two random sides, and so no one meaning")
-                observed[self._pivot(side, level, observed, after)] = side, level
+                seen.append((side, level))
             elif is_bare(one):
                 raise CannotLower(f"the condition '{one}' is still random")
             else:
                 events.append(one)
-        on_an_edge = self._on_an_edge(observed, events)
-        event = self.ranges.settled(both(*conjuncts(*events)))
+        return seen, events
+
+    def solved(self, seen: Sequence[Observation]) -> tuple[dict[str, Observation], dict[str, set[str]]]:
+        """The observations by the variables that they fix, and the variables that each must come after."""
+        observed: dict[str, Observation] = {}
+        after = {name: set(self.parents(name)) for name in self.densities}
+        for side, level in sorted(seen, key=lambda one: one[0] not in self.pivots):
+            observed[self._pivot(side, level, observed, after)] = side, level
+        return observed, after
+
+    def total(self, body: t.Node, conditions: Sequence[t.Node] = (), event: t.Node = TRUE) -> t.Node:
+        """It is right at almost all levels of the observations. `regularity` tells at which."""
+        seen, events = self.parted(conditions)
+        observed, after = self.solved(seen)
+        event = self.ranges.settled(both(*conjuncts(event, *events)))
         if event == FALSE:
-            return where(on_an_edge, UNKNOWN, ZERO)
+            return ZERO
         self._put_last(event, body, observed, after)
         term: Term = body, event
-        seen = (name for name, (side, _) in observed.items() if observed.keys() >= set(self.variables_in(side)))
-        joint = replace(self, seen=frozenset(seen))
-        for name in reversed(self._in_order(after)):
-            term = joint._observed(name, *observed[name], term) if name in observed else joint._integrated(name, term)
-        return where(on_an_edge, UNKNOWN, where(self.ranges.settled(term[1]), term[0]))
+        for name in reversed(self.in_order(after)):
+            term = self._observed(name, *observed[name], term) if name in observed else self._integrated(name, term)
+        return where(self.ranges.settled(term[1]), term[0])
 
-    def _in_order(self, after: Mapping[str, set[str]]) -> list[str]:
+    def in_order(self, after: Mapping[str, set[str]]) -> list[str]:
         return list(TopologicalSorter({name: sorted(earlier) for name, earlier in after.items()}).static_order())
 
     def _follows(self, name: str, others: Sequence[str], after: dict[str, set[str]]) -> bool:
         """Whether the variable can be taken after the others. If so, it will be."""
         wanted = after[name] | set(others) - {name}
         try:
-            self._in_order(after | {name: wanted})
+            self.in_order(after | {name: wanted})
         except CycleError:
             return False
         after[name] = wanted
         return True
 
+    def candidates(self, side: t.Node) -> list[str]:
+        """The variables for which it may be solved, the best first."""
+        if side in self.pivots:
+            return [self.pivots[side]]
+        names = (name for name in self.variables_in(side) if not self.densities[name].discrete)
+        return sorted(names, key=lambda name: Solver(name, self.ranges).is_linear(side))[::-1]
+
     def _pivot(self, side: t.Node, level: t.Node, taken: Mapping[str, object], after: dict[str, set[str]]) -> str:
         """The variable that an observation fixes."""
         names = self.variables_in(side)
-        for name in sorted(names, key=lambda name: Solver(name, self.ranges).is_linear(side))[::-1]:
+        for name in self.candidates(side):
             with suppress(Unsolved):
-                if name not in taken and not self.densities[name].discrete:
+                if name not in taken:
                     Solver(name, self.ranges).roots(side, level)
                     if self._follows(name, names, after):
                         return name
@@ -169,27 +152,6 @@ class Joint:
                 Solver(name, self.ranges).parts(event)
                 if name not in taken and self._follows(name, names, after):
                     return
-
-    def _on_an_edge(self, observed: Mapping[str, tuple[t.Node, t.Node]], events: Sequence[t.Node]) -> t.Node:
-        """At 0 or an end of its range, a function of several variables may have a density that no integral gives.
-
-        Nor is an event about an observed variable known at an end, since it is settled for the open range.
-        """
-        edges = []
-        for side, level in observed.values():
-            values, names = self.ranges.of(side), self.variables_in(side)
-            if len(names) > 1 or set(names) & set(self.variables_in(*events)):
-                ends = [end for end in (values.lo, values.hi) if isinstance(end, Fraction)]
-                ends += [Fraction(0)] * any(len(self.variables_in(part)) > 1 for part in _products(side))
-                edges += [t.compare(level, "==", t.number(end)) for end in ends]
-            elif self.is_density and any(map(self._has_a_moving_end, names)):
-                ends = [end for end in (values.lo, values.hi) if isinstance(end, Fraction)]
-                edges += [t.compare(level, "==", t.number(end)) for end in ends]
-        return self.ranges.settled(either(*edges))
-
-    def _has_a_moving_end(self, name: str) -> bool:
-        """Then ever narrower supports may crowd at an end of its range, though none holds that end."""
-        return bool(self.variables_in(self.densities[name].lo, self.densities[name].hi))
 
     def _weighted(self, name: str, value: t.Node) -> t.Node:
         """Where the density is 0 the value does not count, even if it is undefined."""
@@ -241,35 +203,10 @@ class Joint:
                 ends.append(
                     (times(limit, term[0], root.stretch) if plain and not self.variables_in(limit) else UNKNOWN, tie)
                 )
-        if density.jumps is not None:  # where the formula has no value, as sin(x)/x at 0, its limit is not known
-            defined = self.ranges.settled(t.compare(density.inside(root.value), ">=", ZERO))
-            value = where(self._steady_among(density.jumps_at(root.value)), UNKNOWN, by_cases((value, defined)))
-        if name in self.subject:  # nor where the likelihood has none
-            tests = (t.substitute(t.compare(part, "==", part), at) for part in self.gaps(term[0], name))
-            value = by_cases((value, both(*dict.fromkeys(tests))))
-        value = by_cases((value, both(*steady)), *ends, (ZERO, TRUE))
-        # A posterior jumps also where its likelihood does.
-        ties = ties_in(t.Items(term) if name in self.subject else term[1], name) if self.is_density else ()
-        edge = self._steady_among(t.substitute(tie, at) for tie in ties if not self._is_between_integers(tie))
-        return where(edge, UNKNOWN, value), both(root.when, *moving, either(edge, event))
-
-    def gaps(self, node: t.Node, name: str) -> Iterator[t.Node]:
-        """The parts that may have no value at some values of the variable."""
-        if name in t.free_names(node) and not isinstance(node, t.Binder):
-            if isinstance(node, t.Call) and not self.ranges.takes_its_arguments(node):
-                yield node
-            yield from (gap for part in t.children(node) for gap in self.gaps(part, name))
-
-    def _is_between_integers(self, tie: t.Node) -> bool:
-        """Then the relation changes only where a side jumps."""
-        return isinstance(tie, t.Compare) and self.ranges.of(minus(*tie.sides)).integer
-
-    def _steady_among(self, ties: Iterable[t.Node]) -> t.Node:
-        """That one of those holds which are not null events."""
-        return self.ranges.settled(either(*(tie for tie in ties if not self._moves_smoothly(tie))))
+        return by_cases((value, both(*steady)), *ends, (ZERO, TRUE)), both(root.when, *moving, event)
 
     def _moves_smoothly(self, condition: t.Node) -> bool:
-        return any(not (self.densities[name].discrete or name in self.seen) for name in self.variables_in(condition))
+        return any(not self.densities[name].discrete for name in self.variables_in(condition))
 
     def _integrated(self, name: str, term: Term) -> Term:
         value, (own, outer) = term[0], self._sorted_out(name, term[1])

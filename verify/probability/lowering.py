@@ -7,18 +7,18 @@ the tree is `UNKNOWN` there, so that nothing is ever concluded from it.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
 
 from verify.language import tree as t
 from verify.language.branches import NEVER, any_of, map_branches
-from verify.language.claim import Formula
+from verify.language.claim import Claim, Formula
 from verify.language.domains import Domain, Space
 from verify.language.random_sorts import is_bare
-from verify.language.shapes import has_random_vectors
+from verify.language.shapes import has_matrices, has_random_vectors
 from verify.language.shorthand import negated
 from verify.probability import definitions as d
+from verify.probability import regularity
 from verify.probability.building import (
     ONE,
     TRUE,
@@ -27,7 +27,6 @@ from verify.probability.building import (
     both,
     by_cases,
     condition,
-    either,
     formula,
     minus,
     over,
@@ -37,11 +36,10 @@ from verify.probability.building import (
 )
 from verify.probability.densities import Density, density_of, derived_density
 from verify.probability.existence import equations_in, has_all_moments, integrals_removed, settles
+from verify.probability.generic import Sweeps
 from verify.probability.integration import Joint, conjuncts
 from verify.probability.model import RANDOM_PARTS, CannotLower, Model, conditioned, fixed, parameters_of
 from verify.probability.ranges import Ranges
-from verify.probability.singular import singular
-from verify.probability.solving import Solver, Unsolved
 
 F = TypeVar("F", bound=Formula)
 
@@ -62,9 +60,11 @@ def without_chance(formula: F) -> F:
     """The formula lowered, if it speaks of named laws. Raises CannotLower."""
     if not has_named_laws(formula):
         return formula
-    core, space, levels = _lowered(formula.core, formula.space)
+    may_move = isinstance(formula, Claim) and not has_matrices(formula.core, formula.space)
+    core, space, lowering = _lowered(formula.core, formula.space, may_move)
     plain = replace(formula, core=core, written=core, named=None, space=space, assume=space.assumptions)
-    return replace(plain, almost_all=formula.almost_all | levels)
+    levels = formula.almost_all.union(lowering.levels)
+    return replace(plain, almost_all=levels, generic=frozenset(lowering.sweeps.generic - levels))
 
 
 def has_named_laws(formula: Formula) -> bool:
@@ -81,11 +81,14 @@ def lowered(core: t.Node, space: Space) -> tuple[t.Node, Space]:
     return _lowered(core, space)[:2]
 
 
-def _lowered(core: t.Node, space: Space) -> tuple[t.Node, Space, frozenset[str]]:
+def _lowered(core: t.Node, space: Space, may_move: bool = False) -> tuple[t.Node, Space, Lowering]:
     lowering = Lowering(Model.of(space), parameters_of(space), t.Items((core, *space.assumptions)))
+    pinned = t.free_names(t.Items(tuple(equations_in(space.assumptions))))
+    reals = (name for name, one in lowering.domains.items() if not (one.integer or one.lo == one.hi))
+    lowering.sweeps.free = frozenset(reals if may_move else ()) - pinned
     assumptions = tuple(map(lowering.value, space.assumptions))
     plain = lowering.with_totals(lowering.unless_null(lowering.statement(core)))
-    return plain, Space(lowering.domains, assumptions), frozenset(lowering.levels)
+    return plain, Space(lowering.domains, assumptions), lowering
 
 
 class Lowering:
@@ -99,6 +102,7 @@ class Lowering:
         self._taken = {*domains, *model.variables, *t.free_names(trees)}.union(t.bound_within(trees))
         # The symbols at which bare conditions that are not discrete were observed, and whether those have a density.
         self.levels: dict[str, bool] = {}
+        self.sweeps = Sweeps()
         self._constants: dict[t.Node, t.Node] = {}
         self._under_binder = derived
         self._unused: t.Node = NEVER  # holds only where the part in hand is unused
@@ -174,6 +178,7 @@ class Lowering:
         are_variables = len({value for value in smooth.values() if isinstance(value, t.Var)}) == len(smooth)
         has_density = are_variables or (len(smooth) == 1 and all(map(joint.has_density, smooth.values())))
         self.levels |= dict.fromkeys(smooth, has_density and not equations_in(conditions))
+        self.sweeps.averaged |= {name for name in smooth if self.levels[name]}
 
     def _like(self, value: t.Node) -> t.Node:
         """A new symbol that ranges over the values of a random expression, and perhaps further."""
@@ -215,7 +220,8 @@ class Lowering:
         if isinstance(node, (*RANDOM_PARTS, t.Tends)):
             raise CannotLower(f"'{node}' can be claimed, but not assumed or used as a condition")
         if isinstance(node, t.Binder):
-            body = self._bound(node.body, inside(node, known))
+            with self.sweeps.inside(node):
+                body = self._bound(node.body, inside(node, known))
             return t.map_scopes(node, lambda part: self.value(part, known), body, *node.variables)
         if isinstance(node, t.Derivative):
             return replace(node, body=self.value(node.body, inside(node, known)))
@@ -292,18 +298,24 @@ class Lowering:
         if len(names := self.model.behind(*parts)) > _MOST_VARIABLES:
             raise CannotLower(f"a mean is over more than {_MOST_VARIABLES} variables")
         values = {name: t.Var(self.fresh(name)) for name in names}
+        seen = self.model.random_in(*equations_in(parts))
+        smooth = {x.name for name, x in values.items() if not (self.model.is_discrete(name) or name in seen)}
+
+        def at_outcome(part: t.Node) -> t.Node:
+            with self.sweeps.averaging(smooth):
+                return self._bound(fixed(part, values), ranges)
+
         densities: dict[str, Density] = {}
         for name, x in values.items():
             if self.model.variables[name].count:
                 raise CannotLower(f"the family '{name}' has not been written out")
-            law = self._bound(fixed(self.model.law(name), values), ranges)
+            law = at_outcome(self.model.law(name))
             proper = bool(self.model.parents[name])
             density = derived_density(law, ranges) if self.derived else density_of(law, ranges, proper)
             densities[x.name] = density
             ranges = ranges.having(x.name, density.lo, density.hi, density.discrete)
         improper = frozenset(values[name].name for name in names if self.model.has_kernel([name]))
-        at_outcome = [self._bound(fixed(part, values), ranges) for part in parts]
-        return Joint(densities, ranges, self.derived, improper), at_outcome
+        return Joint(densities, ranges, self.derived, improper), list(map(at_outcome, parts))
 
     def _checked(self, joint: Joint) -> tuple[Joint, t.Node]:
         """The joint law with no condition on its arguments, and the condition that they all lie in their ranges."""
@@ -330,7 +342,9 @@ class Lowering:
             raise CannotLower("a density that names a bound variable is not shown to total 1")
         self.totals.append(whole)
 
-    def _ratio(self, top: t.Node, joint: Joint, conditions: Sequence[t.Node], constant: bool = False) -> t.Node:
+    def _ratio(
+        self, top: t.Node, joint: Joint, conditions: Sequence[t.Node], doubt: t.Node, constant: bool = False
+    ) -> t.Node:
         """A total under conditions, divided by theirs. With `constant`, an improper law has an arbitrary one."""
         if not (conditions or joint.improper):
             return top
@@ -342,7 +356,7 @@ class Lowering:
                 top = times(top, by_cases((over(ONE, total), condition("0 < z < oo", z=total)), *improper))
             return top
         bottom = joint.only(*conditions, *map(t.Var, joint.improper)).total(ONE, conditions)
-        top, bottom = (where(self._singular(joint, conditions), UNKNOWN, part) for part in (top, bottom))
+        top, bottom = (where(doubt, UNKNOWN, part) for part in (top, bottom))
         ratio = by_cases((over(top, bottom), t.compare(bottom, "<", t.INFINITY) if joint.improper else TRUE))
         if self._under_binder or joint.ranges.of(bottom).positive:
             return ratio
@@ -359,49 +373,23 @@ class Lowering:
     def _chance(self, event: t.Node, conditions: Sequence[t.Node], ranges: Ranges, density: bool = False) -> t.Node:
         joint, (event, *given) = self._joint([event, *conditions], ranges)
         joint, valid = self._checked(joint)
-        top = self._density(joint, given, event) if density else joint.total(ONE, given, event)
-        return by_cases((self._ratio(top, joint, given, constant=True), valid))
+        posterior, doubt = self.sweeps.read(joint, given, event)
+        if density:
+            joint, at_point = self.sweeps.read(joint, [*given, event])
+            top = where(at_point, UNKNOWN, joint.total(ONE, [*given, event]))
+        else:
+            top = posterior.total(ONE, given, event)
+        return by_cases((self._ratio(top, posterior, given, doubt, constant=True), valid))
 
-    def _density(self, joint: Joint, given: Sequence[t.Node], point: t.Node) -> t.Node:
-        """An integral over other variables misses the mass that crowds at a singular point, as at the least value of
-        X^2 + cosh(Y). So a 0 counts only beyond the range, and nothing does where a count shifts such points."""
-        top, (side, level) = joint.density(given, point), t.children(point)
-        seen = {part.name for one in equations_in(given) for part in one.sides if isinstance(part, t.Var)}
-        behind = replace(joint, densities={x: law for x, law in joint.densities.items() if x not in seen}).only(side)
-        smooth = [name for name, law in behind.densities.items() if not law.discrete]
-        top = where(self._singular(joint, [*given, point]), UNKNOWN, top)
-        if len(smooth) < 2 or self._sweeps(joint, side, level) or isinstance(side, t.Items) or joint.is_discrete(side):
-            return top
-        values = joint.ranges.of(side)
-        ends = (("<", values.lo), (">", values.hi))
-        beyond = either(*(t.compare(level, op, t.number(end)) for op, end in ends if not isinstance(end, float)))
-        is_shifted = any(behind.densities[name].discrete for name in behind.variables_in(side))
-        within = UNKNOWN if is_shifted else where(t.compare(top, ">", ZERO), top, UNKNOWN)
-        return where(joint.ranges.settled(beyond), top, within)
-
-    def _sweeps(self, joint: Joint, side: t.Node, level: t.Node) -> bool:
-        """Whether a bound real symbol moves the level and nowhere holds it still. Then single points do not matter."""
-        bound = t.free_names(level) - (self.domains.keys() - self.levels.keys()) - t.free_names(side)
-        real = {name for name in bound if not joint.ranges.of(t.Var(name)).integer}
-        value = t.Var("@level")
-        for name in sorted(real):
-            with suppress(Unsolved):
-                doubts = either(*(root.doubt for root in Solver(name, joint.ranges).roots(level, value)))
-                ties = (part for part in t.walk(doubts) if isinstance(part, t.Compare) and part.ops == ("==",))
-                if TRUE not in t.walk(doubts) and all(t.free_names(tie) & {value.name, *real} for tie in ties):
-                    return True
-        return False
-
-    def _singular(self, joint: Joint, conditions: Sequence[t.Node]) -> t.Node:
-        return singular(joint, conditions, lambda side, level: self._sweeps(joint, side, level))
-
-    def singular(self, conditions: Sequence[t.Node]) -> t.Node:
-        """That the weight of these observations may not be their density."""
-        joint, given = self._joint(conditions, self.ranges)
-        return singular(joint, given, lambda side, level: False)
+    def doubt(self, conditions: Sequence[t.Node], pivots: Sequence[str]) -> t.Node:
+        """That the weight of these equations, each solved for its variable, may not be their density."""
+        joint, parts = self._joint([*conditions, *map(t.Var, pivots)], self.ranges)
+        given, names = parts[: len(conditions)], parts[len(conditions) :]
+        chosen = {t.children(one)[0]: str(name) for one, name in zip(given, names, strict=True)}
+        return regularity.doubt(replace(joint, pivots=chosen), *joint.parted(given))
 
     def weight(self, conditions: Sequence[t.Node]) -> t.Node:
-        """The chance of some events, times the density of some observations. The model must be derived."""
+        """The chance of some events, times a density of some observations. The model must be derived."""
         joint, given = self._joint(conditions, self.ranges)
         return joint.total(ONE, given)
 
@@ -409,6 +397,7 @@ class Lowering:
         """Integrals inside one another can have a value where the mean has none, so each sign is taken apart."""
         joint, (value, *given) = self._joint([body, *conditions], ranges)
         joint, valid = self._checked(joint)
+        joint, doubt = self.sweeps.read(joint, given, value)
         values, single = joint.ranges.of(value), len(joint.densities) - integrals_removed(given, joint) < 2
         if (single and settles(value, joint)) or values.one_signed or self._is_tame(body, conditions, values.bounded):
             top = joint.total(value, given)
@@ -417,7 +406,7 @@ class Lowering:
             if single:
                 size = joint.total(t.Call("Abs", (value,)), given)
                 top = where(t.compare(size, "<", t.INFINITY), joint.total(value, given), top)
-        return by_cases((self._ratio(top, joint, given), valid))
+        return by_cases((self._ratio(top, joint, given, doubt), valid))
 
     def _finite(self, bodies: Sequence[t.Node], conditions: Sequence[t.Node], ranges: Ranges) -> t.Node:
         wild = (body for body in bodies if not self._is_tame(body, conditions))

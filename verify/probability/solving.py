@@ -291,6 +291,16 @@ class Solver:
         at_end = either(*(t.compare(level, "==", end) for end in (lo, hi) if is_finite(end)))
         return self._through(inner, value, stretch, inside, at_end)
 
+    def rests(self, side: t.Node) -> list[t.Compare] | None:
+        """Equations in the other symbols, outside which it stays at no value as the variable moves; None if unknown."""
+        level = t.Var("@level")
+        try:
+            doubts = list(t.walk(either(*(root.doubt for root in self.roots(side, level)))))
+        except Unsolved:
+            return None
+        ties = (part for part in doubts if isinstance(part, t.Compare) and part.ops == ("==",))
+        return None if TRUE in doubts else [tie for tie in ties if level.name not in t.free_names(tie)]
+
     def _periodic(self, name: str, angle: t.Node, level: t.Node) -> list[Root]:
         """Those in each half turn that a bounded angle may reach."""
         reach = self.ranges.of(angle)

@@ -1,9 +1,8 @@
-"""What a law says once it is known: its density at a point, its quantiles, its entropy and its divergence."""
+"""What a law says once it is known: its quantiles, its entropy and its divergence."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import reduce
 
 from verify.language import tree as t
 from verify.probability import definitions as d
@@ -14,7 +13,7 @@ from verify.symbolic.algebra.logarithms import logarithm
 from verify.symbolic.algebra.normal import is_zero, simplified
 from verify.symbolic.algebra.roots import proposed_roots
 from verify.symbolic.chance.draws import Draw
-from verify.symbolic.chance.laws import Curve, Image, Named, Piece, holding, tree_of
+from verify.symbolic.chance.laws import Curve, Image, Named, holding, tree_of
 from verify.symbolic.chance.pieces import is_positive
 from verify.symbolic.chance.posing import Posed
 from verify.symbolic.chance.reading import read_law
@@ -23,9 +22,8 @@ from verify.symbolic.core.context import Context
 from verify.symbolic.core.definedness import is_defined
 from verify.symbolic.core.derivation import Stuck, Undefined
 from verify.symbolic.core.relations import finite, relate
-from verify.symbolic.evaluation.ranges.segment import Span
 from verify.symbolic.evaluation.values import Environment, evaluate
-from verify.symbolic.facts import eq, ge, gt, integer, is_infinite, le
+from verify.symbolic.facts import eq, ge, gt, is_infinite, le
 
 
 def is_improper(law: t.Node, names: Environment, context: Context) -> bool:
@@ -38,39 +36,6 @@ def indicator_law(problem: Posed, chance: Callable[[Posed, t.Node], ex.Expr]) ->
         case t.Piecewise((yes, no), (event, otherwise)) if (yes, no, otherwise) == (ONE, ZERO, TRUE):
             return Image(Named.of("Bernoulli", chance(problem, event)))
     raise Stuck("the law of an expression by cases")
-
-
-def density_at(image: Image, x: ex.Expr, context: Context) -> ex.Expr:
-    """Where it jumps, the larger limit."""
-    law = image.whole(context)
-    if law.discrete and not context.decide(integer(finite(x))):
-        return ex.S.Zero
-    if isinstance(law, Named) and _lies_in(x, *law.ends, law.discrete, context):
-        return law.value(law.record.density, context, x=finite(x))
-    curve, limits = image.curve(context), [ex.S.Zero]
-    for piece in curve.pieces:
-        if _lies_in(x, piece.lo, piece.hi, curve.discrete, context):
-            return _resolved(piece.at(x), context) * curve.scale
-        ends = [end for end in (piece.lo, piece.hi) if not (curve.discrete or is_infinite(end))]
-        limits += [_limit(piece, end, context) for end in ends if context.decide(eq(x, end))]
-    assert curve.scale is not None
-    return calls.multiply([reduce(lambda a, b: calls.call("Max", [a, b], context), limits), curve.scale], context)
-
-
-def _lies_in(x: ex.Expr, lo: ex.Expr, hi: ex.Expr, closed: bool, context: Context) -> bool:
-    op = ">=" if closed else ">"
-    return context.decide(relate(x, op, lo)) and context.decide(relate(hi, op, x))
-
-
-def _resolved(value: ex.Expr, context: Context) -> ex.Expr:
-    if value.has(ex.nan):
-        raise Stuck("a density has no real form here")
-    return calls.smoothed(value, context)
-
-
-def _limit(piece: Piece, end: ex.Expr, context: Context) -> ex.Expr:
-    span = Span.over("x", piece.lo, piece.hi, context)
-    return span.limit(calls.smoothed(piece.at(span.x), span.inside), end)
 
 
 def quantile(image: Image, q: ex.Expr, context: Context) -> ex.Expr:

@@ -19,7 +19,7 @@ from verify.symbolic.chance.pieces import is_positive
 from verify.symbolic.core import registry
 from verify.symbolic.core.context import Context, Family
 from verify.symbolic.core.derivation import Random, Split, Step, Stuck, Undefined
-from verify.symbolic.evaluation.values import evaluate, truth
+from verify.symbolic.evaluation.values import evaluate
 from verify.symbolic.facts import Fact, ge, gt, is_infinite
 
 INDEX = ex.Dummy("i", integer=True, positive=True)  # in the law of a family's member, its own index
@@ -197,17 +197,6 @@ class Draw:
         try:
             return self.lowering(t.Items(conditions)).weight(conditions)
         except CannotLower as error:
-            raise Stuck(error) from None
-
-    def require_regular(self, values: Sequence[ex.Expr], levels: Sequence[ex.Expr]) -> None:
-        """That an integral over the other variables gives the density of these values at just these levels."""
-        pairs = [pair for pair in zip(values, levels, strict=True) if not self.of(pair[0]).has_families]
-        seen = tuple(t.compare(tree_of(value), "==", tree_of(level)) for value, level in pairs)
-        try:
-            doubt = self.lowering(t.Items(seen)).singular(seen)
-            if truth(doubt, self.context.names, self.context):
-                raise Stuck("an observation may lie at a singular point of its density")
-        except (CannotLower, Undefined) as error:
             raise Stuck(error) from None
 
     def integrated(self, node: t.Node) -> ex.Expr:

@@ -14,7 +14,7 @@ from verify.probability.model import Model, fixed, is_kernel
 from verify.symbolic import expressions as ex
 from verify.symbolic.algebra.normal import is_zero
 from verify.symbolic.algebra.totals import Indices
-from verify.symbolic.chance.descriptions import density_at
+from verify.symbolic.chance.heights import density_at
 from verify.symbolic.chance.laws import Image, holding
 from verify.symbolic.chance.reading import Reader, modelled, read_law
 from verify.symbolic.chance.reduction import NullCondition

@@ -15,6 +15,7 @@ from verify.symbolic import expressions as ex
 from verify.symbolic.algebra.normal import is_zero
 from verify.symbolic.algebra.totals import Indices
 from verify.symbolic.chance.draws import INDEX, Draw, Variable
+from verify.symbolic.chance.evidence import Evidence
 from verify.symbolic.chance.laws import Curve, Image, tree_of
 from verify.symbolic.chance.pieces import is_positive, pieces_of, total_of
 from verify.symbolic.chance.recognition import in_words, recognised
@@ -30,6 +31,7 @@ from verify.symbolic.facts import Fact, gt, is_infinite
 class Posterior:
     draw: Draw
     evidence: ex.Expr  # the density or the probability of what was observed; infinite if the posterior is improper
+    pivots: tuple[ex.Symbol, ...] = ()  # the variables for which the observations were solved
 
 
 def observed(draw: Draw, levels: Sequence[ex.Expr]) -> Posterior:
@@ -45,21 +47,32 @@ def observed(draw: Draw, levels: Sequence[ex.Expr]) -> Posterior:
     own = count + len(doubts)
     if not all(value.is_Symbol for value in draw.values[own:]):
         draw = reduced(draw, EXACT_RULES)
-    draw.require_regular(draw.values[own:], levels)
-    try:
-        factors: list[t.Node] = []
-        for level in levels:
-            factor, draw = _with_value(draw, own, level, factors)
-            factors.append(factor)
-        posterior = _eliminated(draw, factors)
-    except Split as split:
-        raise (split if split.fact.free_symbols <= draw.context.symbols else Stuck(split.fact)) from None
+    posterior = _by_bayes(draw, levels)
+    Evidence(draw.of(*draw.values[own:]), tuple(levels), posterior.pivots, posterior.evidence).require_density(
+        lambda moved, near: _by_bayes(replace(draw, context=moved), near).evidence
+    )
+    if posterior.evidence == 0:
+        raise NullCondition
     draw = posterior.draw
     for fact, expr in zip(doubts, draw.values[count:], strict=True):
         if not is_sure(draw, expr, int(fact.op == ">")):
             raise Stuck("a value may be undefined at the observation")
     sure = (Fact(expr, fact.op) for fact, expr in zip(doubts, draw.values[count:], strict=True))
     return replace(posterior, draw=replace(draw, values=draw.values[:count], sure=(*draw.sure, *sure)))
+
+
+def _by_bayes(draw: Draw, levels: Sequence[ex.Expr]) -> Posterior:
+    """It is right at almost all levels. Where the evidence is 0, the draw means nothing."""
+    own, factors, pivots = len(draw.values) - len(levels), list[t.Node](), list[ex.Symbol]()
+    try:
+        for level in levels:
+            factor, draw = _with_value(draw, own, level, factors, pivots)
+            factors.append(factor)
+        return replace(_eliminated(draw, factors), pivots=tuple(pivots))
+    except NullCondition:
+        return Posterior(draw, ex.S.Zero, tuple(pivots))
+    except Split as split:
+        raise (split if split.fact.free_symbols <= draw.context.symbols else Stuck(split.fact)) from None
 
 
 def _with_one_member_apart(draw: Draw, levels: Sequence[ex.Expr]) -> tuple[Draw, Sequence[ex.Expr]]:
@@ -84,7 +97,9 @@ def _with_one_member_apart(draw: Draw, levels: Sequence[ex.Expr]) -> tuple[Draw,
     return replace(draw, values=(*own, ex.Member(seen, index))), [ex.Member(levels[0], index)]
 
 
-def _with_value(draw: Draw, place: int, level: ex.Expr, factors: list[t.Node]) -> tuple[t.Node, Draw]:
+def _with_value(
+    draw: Draw, place: int, level: ex.Expr, factors: list[t.Node], pivots: list[ex.Symbol]
+) -> tuple[t.Node, Draw]:
     """The likelihood of one observation, and the draw without it. Earlier factors get the observed value too."""
     value = draw.values[place]
     rest = replace(draw, values=(*draw.values[:place], *draw.values[place + 1 :]))
@@ -101,6 +116,7 @@ def _with_value(draw: Draw, place: int, level: ex.Expr, factors: list[t.Node]) -
         if pivot.count is not None:
             if x in used and not (pivot.law.discrete or all(map(is_infinite, pivot.law.ends))):
                 raise Stuck("an observation may lie at an end of its range")
+            pivots.append(x)
             factor, root = _likelihood(draw, pivot, level), level
         else:
             line = ex.linear_parts(value, x)
@@ -108,6 +124,7 @@ def _with_value(draw: Draw, place: int, level: ex.Expr, factors: list[t.Node]) -
                 continue
             if x in used and any(pivot in draw.behind(other.law) for other in draw.named_in(value)):
                 continue
+            pivots.append(x)
             factor = _alone(draw, pivot).weight(t.compare(tree_of(value), "==", tree_of(level)))
             root = (level - line[1]) / line[0] if line and x in used else x
             if x in used and not draw.is_random(root):

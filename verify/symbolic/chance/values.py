@@ -11,14 +11,12 @@ from verify.language import tree as t
 from verify.language.shorthand import negated
 from verify.probability import definitions as d
 from verify.probability.building import ONE, minus, times
-from verify.probability.densities import density_of
-from verify.probability.existence import equations_in
 from verify.probability.model import CannotLower, Model, conditioned
-from verify.probability.ranges import Ranges
 from verify.symbolic import expressions as ex
 from verify.symbolic.algebra import calls
 from verify.symbolic.chance import bilinear, descriptions
 from verify.symbolic.chance.given_parents import density_given_parents
+from verify.symbolic.chance.heights import density_at
 from verify.symbolic.chance.laws import Image, tidied
 from verify.symbolic.chance.posing import Posed, posed
 from verify.symbolic.chance.reading import Modelled, Reader, modelled
@@ -77,8 +75,6 @@ class Setting:
         try:
             yield
         except NullCondition:
-            for given in conditions:
-                self._require_null_limits(given)
             raise
         except Undefined:
             for given in filter(None, conditions):
@@ -91,16 +87,6 @@ class Setting:
                 except Undefined:
                     continue
             raise
-
-    def _require_null_limits(self, conditions: Sequence[t.Node]) -> None:
-        """Bayes's rule finds no density for X^2 + Y^2 at 0, though the larger limit there is positive."""
-        for equation in equations_in(conditions) if len(conditions) == 1 else ():
-            level, side = sorted(equation.sides, key=lambda part: len(self.model.random_in(part)))
-            if sum(not self.model.is_discrete(name) for name in self.model.random_in(side)) > 1:
-                with self.context.trace.aside():
-                    height = descriptions.density_at(self.law(side), self.plain(level), self.context)
-                if is_infinite(height) or not self.context.decide(eq(height)):
-                    raise Stuck("an observation at a singular point of its density")
 
     def value(self, node: t.Functional) -> ex.Expr:
         (first, *rest), conditions = node.args, node.conditions
@@ -243,27 +229,14 @@ class Setting:
             return density_given_parents(body, x, conditions, self.model, self.names, self.context)
         improper = self.model.has_kernel(self.model.behind(body)) and not conditions
         is_mixture = isinstance(body, t.Var) and bool(self.model.parents[body.name])
-        if not self._jumps_both_ways(body) if is_mixture else isinstance(body, t.Family) or improper:
-            with suppress(Stuck):
-                return self._evidence(body, x, conditions)
-        height = descriptions.density_at(self.law(subject), self.plain(x), self.context)
-        if height.has(ex.Integral):  # unlike a closed form, it need not be continuous
-            problem = posed([body], conditions, self.model, self.names, self.context)
-            if isinstance(problem.bodies[0], t.Var):
-                problem.draw.require_regular(problem.draw.values[:1], [self.plain(x)])
-        return height
-
-    def _jumps_both_ways(self, variable: t.Node) -> bool:
-        """Whether at one point its density may jump up for some values of its parents, and down for others.
-
-        The mean of the larger limits is then more than the larger limit of the mean.
-        """
-        if self._is_discrete(variable):
-            return False
-        law = density_of(self.model.law(str(variable)), Ranges({}))
-        by_cases = any(isinstance(part, t.Piecewise) and part.values[1:] for part in t.walk(law.body))
-        steps = any(t.is_call(part, "floor", "ceiling", "sign") for part in t.walk(law.body))
-        return by_cases or steps or all(self.model.random_in(end) for end in (law.lo, law.hi))
+        ways = (
+            lambda: density_at(self.law(subject), self.plain(x), self.context),
+            lambda: self._evidence(body, x, conditions),
+        )
+        first, second = ways[::-1] if is_mixture or improper or isinstance(body, t.Family) else ways
+        with suppress(Stuck):
+            return first()
+        return second()
 
     def _evidence(self, body: t.Node, level: t.Node, conditions: Sequence[t.Node]) -> ex.Expr:
         """The density or the mass at one level, by Bayes's rule."""
