@@ -158,6 +158,24 @@ def test_the_limit_of_a_probability(text, verdict):
     assert result.verdict == verdict and rule_on_conclusion(result, 0).holds is None
 
 
+MEAN = "Sum(X[i], (i, 1, n))/n"
+
+
+@pytest.mark.parametrize(
+    ("event", "law", "has_a_chance"),
+    [
+        (f"log({MEAN}) > -1", "Normal(1, sd=1)", False),
+        (f"log({MEAN}) > -1", "Exponential(rate=1)", True),
+        (f"1/({MEAN}) > 0", "Poisson(1)", False),
+        (f"1/({MEAN}) > 0", "Normal(1, sd=1)", True),
+        (f"({MEAN})/sqrt(Sum(X[i]^2, (i, 1, n))/n) > 0", "Uniform(-1, 2)", True),
+    ],
+)
+def test_the_event_under_a_limit_needs_a_truth_value(event, law, has_a_chance):
+    claim = Notation({"n": "integer [1, oo)", "X[n]": law}).claim("test", f"Limit(P({event}), n, oo) == 1")
+    assert (judge(claim, Settings(timeout=5)).verdict == "proved") == has_a_chance
+
+
 def test_the_steps_are_claims_that_the_audit_reads():
     result = result_of("sqrt(n)*(1/Xbar - b) ~ Normal(0, sd=b)", cross_check=True)
     steps = {step.rule: step for step in result.cases[0].steps}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TypeGuard
 
 from verify.checking import write_up
@@ -35,7 +35,7 @@ from verify.probability.densities import in_range, parameters
 from verify.probability.model import conditioned
 from verify.results import Result, Settings, Verdict
 from verify.steps.records import CaseRecord
-from verify.symbolic.cases import Case, explore
+from verify.symbolic.cases import Case, Region, explore
 from verify.symbolic.convergence.mapping import LimitLaw, limit_law
 from verify.symbolic.convergence.parameters import parameter_regions
 
@@ -122,8 +122,10 @@ class Convergence:
                 return
 
     def _limits(self) -> list[Case]:
-        space = self.claim.space
-        return list(explore(partial(limit_law, self.node, self.sequence, space), parameter_regions(self.node, space)))
+        return list(explore(self._limit_law, parameter_regions(self.node, self.claim.space)))
+
+    def _limit_law(self, region: Region) -> LimitLaw:
+        return limit_law(self.node, self.sequence, self.claim.space, region)
 
     def _judged(self, case: Case, judge: Judge, settings: Settings) -> Result:
         """With no limit derived, the claimed one must at least exist; and the definition may do."""

@@ -10,6 +10,8 @@ from verify.language.claim import Claim
 from verify.probability import definitions as d
 from verify.probability.building import ONE, ZERO, either
 from verify.results import Settings
+from verify.symbolic.cases import Region
+from verify.symbolic.convergence.events import require_truth_value
 from verify.symbolic.convergence.mapping import LimitLaw
 
 
@@ -24,14 +26,18 @@ class LimitOfAChance(Convergence):
 
     def __init__(self, claim: Claim, settings: Settings, clock: Clock) -> None:
         self._whole, self._side = claim.core, (side := limits_of_chances(claim.core)[0])
-        ((self._chance, event),) = _chances(side)
-        node = t.Tends(t.Items((d.indicator(event), ZERO)), side.var, side.point, side.side, "probability")
+        ((self._chance, self._event),) = _chances(side)
+        node = t.Tends(t.Items((d.indicator(self._event), ZERO)), side.var, side.point, side.side, "probability")
         super().__init__(replace(claim, core=node), settings, clock)
 
     def run(self, judge: Judge) -> None:
         """Only if each case has a limit: the claim can also be taken as it stands."""
         if all(case.answer for case in self.cases):
             super().run(judge)
+
+    def _limit_law(self, region: Region) -> LimitLaw:
+        require_truth_value(self._event, self.node, self.claim.space, region)
+        return super()._limit_law(region)
 
     def _about(self, found: LimitLaw) -> t.Node:
         events = (event for value, event in found.cases if value == ONE)
