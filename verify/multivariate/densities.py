@@ -15,7 +15,7 @@ from verify.matrices.explicit import Matrix
 from verify.matrices.numbers import ANY_FAILURE, NoValue
 from verify.matrices.ratios import ZERO, CannotLower, Scalar
 from verify.multivariate.continuity import is_continuous, settled_near_zero
-from verify.multivariate.observing import Observation, Observing
+from verify.multivariate.observing import Observation, Observing, member_by_member
 from verify.probability.model import conditioned
 
 _EVERYWHERE = {"Normal", "MultivariateNormal", "MultivariateT"}
@@ -122,18 +122,20 @@ def _limit_along_a_line(at: Observing, seen: Sequence[Observation], subject: t.N
 
 
 def _way_from(at: Observing, subject: t.Node, point: Matrix) -> Matrix:
-    """To a generic value of the subject. Its discrete members stay."""
-    body, probes = conditioned(subject)[0], at.probes(subject)
-    elsewhere = at.having({name: at.points(name, probes)[0] for name in sorted(at.model.random_in(body))})
-    targets = [
-        (row, all(map(at.is_discrete, at.model.random_in(member))))
-        for member in _members(body)
-        for row in elsewhere.finite(member)
-    ]
-    return [
-        [ZERO if stays else far - near for far, near in zip(row, own, strict=True)]
-        for (row, stays), own in zip(targets, point, strict=True)
-    ]
+    """To a generic point of the support. Its discrete members stay, and every other entry must move."""
+    probes, way = at.probes(subject), []
+    for member, near in member_by_member(conditioned(subject)[0], point):
+        if all(map(at.is_discrete, at.model.random_in(member))):
+            way += explicit.scaled(near, ZERO)
+            continue
+        if isinstance(member, t.Var):
+            step = explicit.minus(at.points(member.name, probes)[0], near)
+        else:  # only a normal expression has a density here, and its support is everything
+            step = probes.near(explicit.scaled(near, ZERO))
+        if not all(explicit.entries(step)):
+            raise CannotLower("a line through a point leaves an entry where it is")
+        way += step
+    return way
 
 
 def _ask_for_a_generic_level(at: Observing, subject: t.Node, level: t.Node) -> bool:
@@ -141,8 +143,8 @@ def _ask_for_a_generic_level(at: Observing, subject: t.Node, level: t.Node) -> b
     others = at.symbols_behind(subject)
     if not isinstance(level, t.Var) or level.name in others:
         return False
-    if any(at.values.get(name) is not at.point.get(name) for name in (level.name, *others)):
-        return False  # it is bound, random, or varied by a derivative
+    if not at.is_at_the_point((level.name, *others)):
+        return False
     if (generic := at.probes(subject).near(value := at.values[level.name])) != value:
         at.generic_levels[level.name] = generic
     return True

@@ -83,6 +83,8 @@ class RandomLowering(Observing):
         self.weakened.append(node)
         with self.numbers.guarded() as guards:
             pairs = same_law(own, node) if isinstance(node, t.Distributed) else independent(own, node)
+        if isinstance(node, t.Distributed) and self.is_at_the_point(self.symbols_behind(node.body)):
+            self.possible.add(node.body)  # beside generic values of other symbols, and so alone too
         return connected([self.relation(a, "==", b, guards) for a, b in pairs], either=False)
 
     def entry_links(self, left: t.Node, op: str, right: t.Node) -> tuple[list[tuple[Scalar, str, Scalar]], bool]:

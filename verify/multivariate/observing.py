@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import TypeVar
 
 from flint import fmpq
@@ -35,6 +36,7 @@ class Observing(Lowering):
         self.model, self.point = model, values  # the values before any variable is bound
         self.weakened: list[t.Node] = []
         self.generic_levels: dict[str, Matrix] = {}  # a failure is sure only once these symbols have these values
+        self.possible: set[t.Node] = set()  # subjects whose conditions were met with a positive density
         self._kernels: dict[t.Node, None] = {}
 
     def is_plain(self, node: t.Node) -> bool:
@@ -83,7 +85,7 @@ class Observing(Lowering):
 
     def observed(self, parts: Sequence[t.Node], seen: Sequence[Observation], work: Callable[..., T]) -> T:
         """`work` gets the joint law after the observations, and the values of the parts. Raises Impossible."""
-        seen = [one for observation in seen for one in _member_by_member(*observation)]
+        seen = [one for observation in seen for one in member_by_member(*observation)]
         names, numeric = self.model.behind(*parts, *(part for part, _ in seen)), set[str]()
         known = {part.name: value for part, value in seen if isinstance(part, t.Var)}
         rest = [(part, value) for part, value in seen if not isinstance(part, t.Var)]
@@ -129,20 +131,36 @@ class Observing(Lowering):
         except Impossible:
             raise CannotLower("a condition has density 0") from None
 
-    def leaves_out(self, statement: t.Node, if_unsure: bool) -> bool:
-        """Whether one of its conditions has density 0 here, so that the statement says nothing of this point."""
-        for part in t.walk(statement):
-            conditions = part.conditions if isinstance(part, t.Functional | t.Given) else ()
+    def may_leave_out(self, statement: t.Node) -> bool:
+        """Unless each condition is shown to have a positive density here, the statement may say nothing of the point.
+
+        A value for the statement does not show it: the work may have stopped short of a condition, or moved it.
+        """
+        for part in self._reached(statement):
+            conditions = (
+                part.conditions if isinstance(part, t.Functional | t.Given) and part not in self.possible else ()
+            )
             conditions = tuple(one for one in conditions if not is_bare(one))
             if conditions and t.free_names(t.Items(conditions)) <= {*self.values, *self.model.variables}:
                 try:
                     self.observed((), self.observations(conditions), lambda _: None)
-                except Impossible:
+                except (Impossible, CannotLower, NoValue):
                     return True
-                except (CannotLower, NoValue):
-                    if if_unsure:
-                        return True
         return False
+
+    def _reached(self, node: t.Node) -> Iterator[t.Node]:
+        """Its parts, less the branches that are known to be unused."""
+        yield node
+        parts = list(t.children(node))
+        if isinstance(node, t.Piecewise) and t.free_names(t.Items(node.conditions)) <= self.values.keys():
+            with suppress(CannotLower, NoValue):
+                parts = [*node.conditions, self._branch(node)]
+        for part in parts:
+            yield from self._reached(part)
+
+    def is_at_the_point(self, names: Iterable[str]) -> bool:
+        """Whether none of these symbols is bound, random at an outcome, or varied by a derivative."""
+        return all(self.values.get(name) is self.point.get(name) for name in names)
 
     def log_evidence(self, seen: Sequence[Observation], with_constants: bool = False) -> Scalar | None:
         def evidence(joint: Joint) -> Scalar:
@@ -164,7 +182,7 @@ class Observing(Lowering):
             return None
 
 
-def _member_by_member(part: t.Node, value: Matrix) -> list[Observation]:
+def member_by_member(part: t.Node, value: Matrix) -> list[Observation]:
     if isinstance(part, t.Items) and len(part.args) == len(value):
         return [(member, [row]) for member, row in zip(part.args, value, strict=True)]
     return [(part, value)]

@@ -81,8 +81,8 @@ def outcome_at(statement: t.Node, point: Values, model: Model = _NO_CHANCE) -> O
     except NoValue:
         raise CannotLower("the end of a range is undefined") from None
     outcome = outcome_of(core)
-    if outcome.holds is False and lowering.leaves_out(statement, if_unsure=outcome.failure == "undefined"):
-        raise CannotLower("a condition has density 0")
+    if outcome.holds is False and lowering.may_leave_out(statement):
+        raise CannotLower("a condition may have density 0")
     if outcome.holds is False and lowering.numbers.doubts(core, outcome.failure):
         raise CannotLower("a part may be infinite, or a law may differ only where a condition has no chance")
     if outcome.holds is False and lowering.generic_levels:

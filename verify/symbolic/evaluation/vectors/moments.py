@@ -13,7 +13,7 @@ from verify.probability.model import Model
 from verify.symbolic import expressions as ex
 from verify.symbolic.core.context import Context
 from verify.symbolic.core.derivation import Stuck, Undefined
-from verify.symbolic.evaluation.values import Environment, value_of
+from verify.symbolic.evaluation.values import Environment, evaluate, value_of
 from verify.symbolic.evaluation.vectors.known_laws import INVERSE_WISHART, WISHART, Known
 from verify.symbolic.evaluation.vectors.means import mean_of
 from verify.symbolic.evaluation.vectors.one_statistic import (
@@ -23,7 +23,7 @@ from verify.symbolic.evaluation.vectors.one_statistic import (
 )
 from verify.symbolic.evaluation.vectors.outcome import Outcome, outcome_given
 from verify.symbolic.evaluation.vectors.recognition import Subject, law_of, sure_value
-from verify.symbolic.facts import gt
+from verify.symbolic.facts import ge, gt
 
 
 def moment(node: t.Functional, names: Environment, context: Context) -> Any:
@@ -31,7 +31,9 @@ def moment(node: t.Functional, names: Environment, context: Context) -> Any:
     total = node.args[0]
     if node.name == "E" and isinstance(total, t.Sum) and _lets_a_mean_in(total, context.model, node):
         with suppress(Stuck, Undefined):  # the sum may have a mean though a term has none
-            return value_of(replace(total, body=replace(node, args=(total.body,))), names, context)
+            # In an empty sum, no term would look at the laws and the conditions.
+            if context.proves(ge(evaluate(total.hi, names, context), evaluate(total.lo, names, context))):
+                return value_of(replace(total, body=replace(node, args=(total.body,))), names, context)
     conditions = list(conjuncts(*node.conditions))
     if len(events := [part for part in conditions if is_inequality(part)]) == 1:
         return _given_event(node, events[0], [part for part in conditions if part not in events], names, context)

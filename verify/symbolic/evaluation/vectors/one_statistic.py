@@ -11,6 +11,10 @@ from verify.language import tree as t
 from verify.language.expand import expand
 from verify.laws import LAWS
 from verify.probability.building import parsed_list
+from verify.probability.densities import density_of
+from verify.probability.existence import settles
+from verify.probability.integration import Joint
+from verify.probability.ranges import POSITIVE, Ranges
 from verify.symbolic import expressions as ex
 from verify.symbolic.core.context import Context
 from verify.symbolic.core.derivation import Stuck, Undefined
@@ -22,19 +26,25 @@ from verify.symbolic.evaluation.vectors.outcome import Outcome
 from verify.symbolic.evaluation.vectors.webs import Affine, monomials, webs
 from verify.symbolic.facts import eq, gt
 
-_OSCILLATING = ("sin", "cos", "tan", "besselj", "bessely")
+
+def _settles(body: t.Node, x: str, ends: tuple[t.Node, t.Node], positive: list[str]) -> bool:
+    """Whether it evidently changes its sign only finitely often, so that its mean exists if its integral does."""
+    ranges = Ranges(dict.fromkeys(positive, POSITIVE)).having(x, *ends, integer=False)
+    on_the_range = density_of(t.OwnLaw(t.number(1), x, *ends, kind="Kernel"), ranges, normalised=False)
+    return settles(body, Joint({x: on_the_range}, ranges, by_cdf=False))
 
 
 def integral_against(body: ex.Expr, x: ex.Symbol, law: Known, context: Context, start: Any = None) -> ex.Expr:
     """Of the body times the law's density in x, over its support or from a point of it."""
     law = continuous(law, context)
-    if any(t.is_call(part, *_OSCILLATING) for part in t.walk(ex.to_tree(body))):
-        raise Stuck("an integral may converge only conditionally")
     record = LAWS[law.name]
     values = {key: expand(ex.to_tree(value)) for key, value in law.values.items()} | {"x": t.Var(x.name)}
     density, lo, hi = (t.substitute(part, values) for part in parsed_list(f"{record.density}, {record.support}"))
     lo = lo if start is None else expand(ex.to_tree(start))
-    integrand = t.Call("*", (expand(ex.to_tree(body.xreplace({x: law.factor * x}))), density))
+    scaled = expand(ex.to_tree(body.xreplace({x: law.factor * x})))
+    if not _settles(scaled, x.name, (lo, hi), [one.name for one in body.free_symbols if one.is_positive]):
+        raise Stuck("an integral may converge only conditionally")
+    integrand = t.Call("*", (scaled, density))
     return finite(evaluate(t.Integral(integrand, x.name, lo, hi), context.names, context))
 
 

@@ -103,7 +103,7 @@ def _factors(subject: Subject) -> tuple[ex.Expr, dict[ex.Expr, ex.Expr]]:
         for factor in ex.Mul.make_args(part):
             base, power = factor.as_base_exp()
             if subject.outcome.mean and base.has(*subject.outcome.mean):
-                powers[base] = powers.get(base, 0) + sign * power
+                powers[base] = powers.get(base, ex.S.Zero) + sign * power
             else:
                 steady *= factor**sign
     return steady, powers
@@ -112,7 +112,7 @@ def _factors(subject: Subject) -> tuple[ex.Expr, dict[ex.Expr, ex.Expr]]:
 def _top_and_bottom(subject: Subject, power: ex.Expr) -> tuple[ex.Expr, ex.Expr, Known] | None:
     """u, q and the law of q, if the value is u q^power for a multiple q of a chi-squared variable."""
     steady, powers = _factors(subject)
-    below = [base for base in powers if powers[base] < 0]
+    below = [base for base in powers if powers[base].is_negative]
     if len(below) != 1 or powers.pop(below[0]) != power:
         return None
     law = subject.part(below[0])
