@@ -8,7 +8,7 @@ from scipy import stats
 from scipy_laws import IN_SCIPY
 from sweeps import sweep
 
-from verify import Notation
+from verify import Notation, check
 from verify.checking.audit import rule_on_conclusion, rule_on_step
 from verify.checking.judge import judge
 from verify.checking.saved_witness import contradiction_at_witness
@@ -225,3 +225,49 @@ def test_a_representation_has_the_law_that_scipy_draws_from(name, place):
         values[part] = IN_SCIPY[law.name](*arguments).rvs(DRAWS, random_state=rng)
     built = np.broadcast_to(_number(row.value, values), DRAWS)
     assert stats.ks_2samp(true, built, method="asymp").statistic < 0.045
+
+
+GROWING = {"n": "integer [1, oo)", "k": "integer [1, oo)", "X[n]": "Exponential(rate=1)"}
+LIKELY = f"Limit(P({MEAN} > 1/2), n, oo)"
+
+
+def _verdict(text, symbols, *assume):
+    return check(text, symbols=GROWING | symbols, assume=list(assume), cache=False).verdict
+
+
+@pytest.mark.parametrize(
+    ("text", "symbols", "verdict"),
+    [
+        (f"{MEAN} -> E(X[k]) in probability as n -> oo", {}, "proved"),
+        (f"{MEAN} -> E(X[k + 1]) in probability as n -> oo", {"k": "integer [1, n]"}, "proved"),
+        (f"{MEAN} -> Sum(E(X[j]), (j, 1, 3))/3 in probability as n -> oo", {}, "proved"),
+        (f"{MEAN} -> 2*E(X[k]) in probability as n -> oo", {}, "refuted"),
+        (f"{MEAN} -> E(X[k - 1]) in probability as n -> oo", {}, "refuted"),
+        (f"{LIKELY} == Piecewise((E(X[5]), n >= 5), (0, True))", {}, "refuted"),
+    ],
+)
+def test_a_limit_lengthens_the_families_and_the_other_side_does_not(text, symbols, verdict):
+    assert _verdict(text, symbols) == verdict
+
+
+@pytest.mark.parametrize(
+    ("limit", "symbols", "assume"),
+    [
+        ("E(Y[1])*Min(m, 1)", {"m": "integer [0, oo)", "Y[n*m]": "Exponential(rate=1)"}, ()),
+        ("2*E(X[5])", {"n": "integer [1, 3]"}, ()),
+        ("E(X[3]) + Max(0, 3 - k)", {}, ("k >= n",)),
+        ("E(X[3]) + Max(0, 3 - k)", {"k": "integer [n, oo)"}, ()),
+    ],
+)
+def test_that_a_member_exists_is_not_assumed_where_it_would_hide_a_failure(limit, symbols, assume):
+    assert _verdict(f"{MEAN} -> {limit} in probability as n -> oo", symbols, *assume) in ("refuted", "undecided")
+
+
+def test_an_infinite_multiple_of_a_chance_is_not_continuous_in_it():
+    assert _verdict("Limit(oo*P(Y == 0), n, oo) == oo", {"Y": "Poisson(n)"}) == "proved"
+
+
+@pytest.mark.parametrize("sequence", ["Sum(OrderStatistic(X, j), (j, 1, 2))", "x[1]*X[1]/n"])
+def test_what_no_limit_theorem_takes_is_no_failure(sequence):
+    result = check(f"{sequence} -> 0 in probability as n -> oo", symbols=GROWING | {"x[n]": "real"}, cache=False)
+    assert result.reason == "no limit theorem applies"

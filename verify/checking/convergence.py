@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TypeGuard
 
 from verify.checking import write_up
 from verify.checking.clock import Clock
 from verify.checking.crosscheck import CrossCheck
 from verify.checking.derived_sides import statement_of
+from verify.checking.late_members import lengths_needed
 from verify.language import tree as t
 from verify.language.claim import Claim
 from verify.language.domains import Domain, Space
@@ -42,7 +43,7 @@ from verify.symbolic.convergence.parameters import parameter_regions
 Judge = Callable[[Claim, Settings], Result]
 
 _LARGEST_SHARE = 0.85  # of the time left, so that some remains for the cross-check
-_FINITE_FORMS = (t.Num, t.Const, t.Var, t.Indexed, t.Call, t.Piecewise, t.Truth, t.Compare, t.And, t.Or)
+FINITE_FORMS = (t.Num, t.Const, t.Var, t.Indexed, t.Call, t.Piecewise, t.Truth, t.Compare, t.And, t.Or)
 
 
 def _is_named(law: t.Node) -> TypeGuard[t.Law]:
@@ -60,6 +61,8 @@ class Part:
 
 class Convergence:
     """Raises CannotUnroll, with the reason, for what it cannot take."""
+
+    _beside: t.Node = TRUE  # what the claim says outside the limit
 
     def __init__(self, claim: Claim, settings: Settings, clock: Clock) -> None:
         self.claim, self.settings, self.clock, self.parts = claim, settings, clock, list[Part]()
@@ -92,7 +95,7 @@ class Convergence:
         if isinstance(value, t.Functional) and value.name in ("E", "Var", "Cov"):
             laws = [self.claim.space.domains[name].law for name in t.free_names(value).intersection(self.random)]
             return bool(laws) and all(isinstance(law, t.AnyLaw) for law in laws)
-        is_listed = isinstance(value, _FINITE_FORMS) and value != t.INFINITY
+        is_listed = isinstance(value, FINITE_FORMS) and value != t.INFINITY
         return isinstance(value, t.LAW_NODES) or (is_listed and all(map(self._is_never_infinite, t.children(value))))
 
     def _in_means(self, node: t.Node) -> set[str]:
@@ -129,28 +132,33 @@ class Convergence:
 
     def _judged(self, case: Case, judge: Judge, settings: Settings) -> Result:
         """With no limit derived, the claimed one must at least exist; and the definition may do."""
+        unknown = Result("", Verdict.UNDECIDED)
+        if (lengths := self.clock.run(0.2, partial(self._lengths, case))) is None:
+            return unknown if self.clock.ran_out else replace(unknown, reason="a member in the limit may not exist")
+        given = (*map(statement_of, case.region.when), *lengths)
         if case.answer:
-            return judge(self._plain(self._about(case.answer), case, case.answer.domains), settings)
-        domains, limit, unknown = dict(self.claim.space.domains), self.limit, Result("", Verdict.UNDECIDED)
+            return judge(self._plain(self._about(case.answer), given, case.answer.domains), settings)
+        domains, limit = dict(self.claim.space.domains), self.limit
         exists = in_range(limit) if _is_named(limit) else TRUE
         exists = condition("-oo <= c <= oo", c=limit) if self.to_a_value else exists
-        result = judge(self._plain(exists, case, domains), replace(settings, timeout=settings.timeout / 4))
+        result = judge(self._plain(exists, given, domains), replace(settings, timeout=settings.timeout / 4))
         if result.verdict in (Verdict.REFUTED, Verdict.VACUOUS):
             return result
         if (statement := self._by_definition(domains)) is None:
             return unknown
-        result = judge(self._plain(statement, case, domains), settings)
+        result = judge(self._plain(statement, given, domains), settings)
         # An estimate of a sum or an integral can miss all the mass of a law that has moved far.
         return replace(result, verdict=Verdict.UNDECIDED) if result.verdict is Verdict.SUPPORTED else result
 
-    def _plain(self, statement: t.Node, case: Case, domains: Mapping[str, Domain]) -> Claim:
-        assumptions = (*self.claim.space.assumptions, *map(statement_of, case.region.when))
+    def _lengths(self, case: Case) -> tuple[t.Node, ...] | None:
+        found = (case.answer.value or ZERO, *(case.answer.normal or ())) if case.answer else ()
+        limit = t.Items((self.limit, *found, *map(statement_of, case.region.when)))
+        return lengths_needed(limit, self._beside, self.node, self.claim.space, case.region)
+
+    def _plain(self, statement: t.Node, given: tuple[t.Node, ...], domains: Mapping[str, Domain]) -> Claim:
+        assumptions = (*self.claim.space.assumptions, *given)
         used = behind(t.free_names(t.Items((statement, *assumptions))), domains)
         kept = {name: domain for name, domain in domains.items() if name in used or not (domain.law or domain.count)}
-        for part in dict.fromkeys(t.walk(statement)):  # the limit lengthens the families, so these members exist
-            count = kept[part.name].count if isinstance(part, t.Indexed) and isinstance(part.index, t.Num) else None
-            if count and isinstance(part, t.Indexed) and self.node.var in t.free_names(count):
-                assumptions += (t.compare(count, ">=", part.index),)
         plain = replace(self.claim, core=statement, written=statement, named=None, witness=None)
         return replace(plain, space=Space(kept, assumptions), assume=assumptions)
 

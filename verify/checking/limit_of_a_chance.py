@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from verify.checking.clock import Clock
-from verify.checking.convergence import Convergence, Judge
+from verify.checking.convergence import FINITE_FORMS, Convergence, Judge
 from verify.language import tree as t
 from verify.language.claim import Claim
 from verify.probability import definitions as d
@@ -27,6 +27,7 @@ class LimitOfAChance(Convergence):
     def __init__(self, claim: Claim, settings: Settings, clock: Clock) -> None:
         self._whole, self._side = claim.core, (side := limits_of_chances(claim.core)[0])
         ((self._chance, self._event),) = _chances(side)
+        self._beside = t.Items(tuple(part for part in t.children(claim.core) if part != side))
         node = t.Tends(t.Items((d.indicator(self._event), ZERO)), side.var, side.point, side.side, "probability")
         super().__init__(replace(claim, core=node), settings, clock)
 
@@ -59,9 +60,15 @@ def _chances(limit: t.Limit) -> Iterator[tuple[t.Node, t.Node]]:
         moving = [part for part in node.args if limit.var in t.free_names(part) or t.contains(part, t.Functional)]
         if len(moving) != 1:
             return
+        if node.name == "*" and not all(_is_never_infinite(part) for part in node.args if part is not moving[0]):
+            return
         node = moving[0]
     match node:
         case t.Functional("P", (event,), ()):
             yield node, event
         case t.Functional("cdf", (subject, x), ()) if not isinstance(subject, (t.Given, t.Family, *t.LAW_NODES)):
             yield node, t.compare(subject, "<=", x)
+
+
+def _is_never_infinite(factor: t.Node) -> bool:
+    return all(isinstance(part, FINITE_FORMS) and part != t.INFINITY for part in t.walk(factor))

@@ -44,7 +44,7 @@ class Statistics:
             case t.Extreme(t.Indexed(name, t.Var(index)), var, t.Num(1), hi, kind) if index == var:
                 if hi == self.domains[name].count:
                     return self._named(t.OrderStatistic(t.Family(t.Var(name)), hi if kind == "Max" else ONE))
-            case t.OrderStatistic(_, rank) if not random_names(rank, self.random):
+            case t.OrderStatistic(_, rank) if t.free_names(rank) <= {self.large, *self.domains} - self.random:
                 return self._named(node)
             case t.Call() | t.Piecewise() | t.Compare() | t.And() | t.Or():
                 return t.map_children(node, self.formula)

@@ -59,6 +59,8 @@ def limit_law(node: t.Tends, sequence: t.Node, space: Space, region: Region) -> 
 
 
 def _in_statistics(sequence: t.Node, noises: Noises) -> tuple[t.Node, dict[str, t.Node]]:
+    if not t.free_names(sequence) <= {*noises.names, *noises.random}:
+        raise Stuck("the sequence names a family of numbers")
     lowered = without_means(sequence, noises)
     statistics = Statistics(noises.domains, noises.node.var, lowered)
     return statistics.formula(lowered), statistics.found
