@@ -48,12 +48,13 @@ class _Query(NamedTuple):
 class _Session:
     """What one claim's problems share, since z3 takes longer to set these up than to solve most problems.
 
-    No assertion passes from a problem to the next, and each contradiction is found afresh.
+    No assertion passes from a problem to the next.
     """
 
     def __init__(self) -> None:
         self.context = z3.Context()
         self._over_reals = z3.Tactic("qfnra-nlsat", self.context).solver()
+        self._general: z3.Solver | None = None
         self._parsers: dict[int, z3.ParserContext] = {}
         self._models: deque[z3.ModelRef] = deque(maxlen=_MODELS_KEPT)
 
@@ -65,13 +66,25 @@ class _Session:
         if "root-obj" not in (text := model.sexpr()) and len(text) < _LONG:  # or it may be slow to try
             self._models.appendleft(model)
 
-    def solver(self, query: _Query, problem: z3.BoolRef, seconds: float) -> z3.Solver:
+    def check(self, query: _Query, problem: z3.BoolRef, seconds: float) -> tuple[z3.CheckSatResult, z3.Solver]:
         if query.nonlinear:
             (solver := self._over_reals).reset()
         else:
-            (solver := z3.SimpleSolver(self.context)).set("smt.string_solver", "none")
+            solver = self._emptied()
         solver.set(rlimit=query.steps, timeout=int(1000 * seconds), ctrl_c=False)
         solver.add(problem)
+        status = solver.check()
+        if not query.nonlinear and status != z3.unknown:  # one that was stopped halfway is not used again
+            self._general = solver
+        return status, solver
+
+    def _emptied(self) -> z3.Solver:
+        solver, self._general = self._general, None
+        if solver is None:
+            (solver := z3.SimpleSolver(self.context)).set("smt.string_solver", "none")
+        else:
+            solver.pop()
+        solver.push()
         return solver
 
     def parsed(self, query: _Query) -> z3.BoolRef:
@@ -295,7 +308,6 @@ def is_integer_polynomial(expr: ex.Expr) -> bool:
 
 @lru_cache(maxsize=2048)
 def _status(query: _Query) -> z3.CheckSatResult:
-    """The solver itself is let go: each holds a megabyte, and fresh memory costs more than most problems do."""
     problem = _session().parsed(query)
     if _session().has_solution(problem):
         return z3.sat
@@ -309,9 +321,8 @@ def _run(query: _Query, problem: z3.BoolRef | None = None) -> tuple[z3.CheckSatR
     """The solver's model lasts until the next run."""
     allowed, problem = _BACKSTOP_SECONDS, _session().parsed(query) if problem is None else problem
     while True:
-        solver = _session().solver(query, problem, allowed)
         started, cpu_started = time.monotonic(), cpu_seconds()
-        status = solver.check()
+        status, solver = _session().check(query, problem, allowed)
         if status != z3.unknown or time.monotonic() - started < allowed:
             return status, solver
         if (used := cpu_seconds() - cpu_started) > _BACKSTOP_SECONDS / 2:
