@@ -129,6 +129,8 @@ def text_in(node: t.Node, scope: Scope) -> str:
     """The tree as text that has just this meaning when it is typed beside these symbols and macros."""
     if bound := t.bound_within(node).intersection(CONSTANTS):
         scope = scope.with_symbols(*bound)
+    if not hides_built_ins(scope):
+        return str(node)
 
     def respelled(part: t.Node) -> t.Node:
         part = t.map_children(part, respelled)
@@ -140,7 +142,7 @@ def text_in(node: t.Node, scope: Scope) -> str:
             return replace(part, name=f"verify.{part.name}") if scope.macros.get(part.name) else part
         return part
 
-    return str(respelled(node) if hides_built_ins(scope) else node)
+    return str(respelled(node))
 
 
 def function_names() -> list[str]:

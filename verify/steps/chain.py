@@ -20,15 +20,16 @@ def shape(node: t.Node, bound: Mapping[str, int] = {}, depth: int = 0) -> str:
         return f"{node.value.numerator:#x}/{node.value.denominator:#x}"  # Python refuses to write a long decimal
     if isinstance(node, t.Call) and node.name in ("+", "*"):
         return f"{node.name}({','.join(sorted(shape(part, bound, depth) for part in node.args))})"
+    fields = vars(node)
+    if isinstance(node, t.Binder):
+        fields = fields | {"body": shape(node.body, {**bound, node.var: depth}, depth + 1), "var": ""}
+    return f"{type(node).__name__}({','.join(_field_shape(value, bound, depth) for value in fields.values())})"
 
-    def field(name: str, value: object) -> str:
-        if isinstance(node, t.Binder) and name in ("body", "var"):
-            return shape(node.body, {**bound, node.var: depth}, depth + 1) if name == "body" else ""
-        if isinstance(value, tuple):
-            return f"[{','.join(field(name, item) for item in value)}]"
-        return shape(value, bound, depth) if isinstance(value, t.Node) else str(value)
 
-    return f"{type(node).__name__}({','.join(field(*pair) for pair in vars(node).items())})"
+def _field_shape(value: object, bound: Mapping[str, int], depth: int) -> str:
+    if isinstance(value, tuple):
+        return f"[{','.join(_field_shape(item, bound, depth) for item in value)}]"
+    return shape(value, bound, depth) if isinstance(value, t.Node) else str(value)
 
 
 def extra_hypothesis(step: Claim, space: Space) -> str | None:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from operator import is_
-from typing import Any
 
 from verify.language.tree.nodes import And, Binder, Call, Compare, Const, Node, Num, Var
 from verify.memo import joined
@@ -32,13 +31,15 @@ def map_children(node: Node, change: Callable[[Node], Node]) -> Node:
         return node if all(map(is_, args, node.args)) else Call(node.name, args)
     if type(node) in _LEAVES:
         return node
+    fields = tuple(vars(node).values())
+    changed = _changed(fields, change)
+    return node if changed is fields else type(node)(*changed)
 
-    def apply(value: Any) -> Any:
-        if isinstance(value, tuple):
-            return tuple(map(apply, value))
-        return change(value) if isinstance(value, Node) else value
 
-    return type(node)(*map(apply, vars(node).values()))
+def _changed(values: tuple, change: Callable[[Node], Node]) -> tuple:
+    """Not nested in its caller: a nested function that calls itself is a cycle, which only the collector frees."""
+    new = [change(x) if isinstance(x, Node) else _changed(x, change) if isinstance(x, tuple) else x for x in values]
+    return values if all(map(is_, new, values)) else tuple(new)
 
 
 def walk(node: Node) -> Iterator[Node]:
