@@ -9,7 +9,7 @@ from verify.budget import effort_limit
 from verify.language.expand import expand
 from verify.language.parser import parse
 from verify.numeric import compile_expression
-from verify.numeric.expression import sharing_values
+from verify.numeric.sharing import sharing_values
 
 
 def _value_and_effort(text, effort):
@@ -35,6 +35,22 @@ def test_a_shared_value_serves_under_any_effort_that_covers_it_and_only_within_t
         assert first.status == "finite" and again is first and cost_again == cost
         assert _value_and_effort(integral, 20)[0].status == "unknown"
     assert _value_and_effort(integral, 9000)[0] is not first
+
+
+def test_an_integral_is_shared_however_it_is_spelled_and_with_no_other():
+    def number(text):
+        return _value_and_effort(text, 10_000)[0].number
+
+    with sharing_values():
+        first = number("Integral(t^(a - 3)*exp(-t)/(3 + t), (t, 0, oo))")
+        assert number("Integral(exp(-u)*u^(-2/3)/(u + 3), (u, 0, oo))") is first
+        for other in (
+            "Integral(t^(a - 3)*exp(-t)/(3 + t), (t, 1, oo))",
+            "Integral(t^(a - 3)*exp(-t)/(3 + t + t), (t, 0, oo))",
+            "Integral((3 + t)/(t^(3 - a)*exp(t)), (t, 0, oo))",
+            "Integral(t^(a - 3)*exp(-t)/(3 + 10^-8 + t), (t, 0, oo))",
+        ):
+            assert not number(other).overlaps(first)
 
 
 def test_nested_estimates_that_cannot_finish_are_not_begun():

@@ -24,7 +24,6 @@ from verify.language.errors import InputError
 from verify.language.random_sorts import has_any_law
 from verify.language.shapes import has_matrices
 from verify.language.unroll import CannotUnroll, is_indexed
-from verify.numeric.expression import sharing_values
 from verify.probability.lowering import dimension, has_named_laws, without_chance
 from verify.results import Side
 from verify.search import admissible
@@ -61,8 +60,7 @@ class CrossCheck:
 
     def run(self, clock: Clock, roots: Iterable[Step], witness: Point | None = None) -> None:
         self._witness = witness
-        with sharing_values():  # one step's right side is the next one's left
-            clock.check(0.8, lambda: self.steps(roots), CROSS_CHECK, _EFFORT)
+        clock.check(0.8, lambda: self.steps(roots), CROSS_CHECK, _EFFORT)
 
     def steps(self, roots: Iterable[Step]) -> None:
         """The verdict rests on the outermost steps, so they get the effort first."""

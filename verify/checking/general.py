@@ -19,7 +19,6 @@ from verify.language.claim import Claim, Formula, Question
 from verify.language.domains import Point, Space
 from verify.language.unroll import CannotUnroll, has_families
 from verify.numeric import compile_statement
-from verify.numeric.expression import sharing_values
 from verify.probability.lowering import has_named_laws
 from verify.results import Evidence, Result, Settings
 from verify.symbolic import expressions as ex
@@ -39,10 +38,6 @@ class General:
 
     def run(self, survey: InstanceResults) -> None:
         """No derivation is sought for a claim that a first look finds false."""
-        with sharing_values():  # the first look and the checks often fall on one point
-            self._run(survey)
-
-    def _run(self, survey: InstanceResults) -> None:
         formula, found = self.formula, None
         if isinstance(formula, Question):
             if not (formula.leading or formula.laplace):

@@ -41,6 +41,8 @@ from verify.language.domains import Point, Space, parse_point, point_text
 from verify.language.random_sorts import has_any_law, is_random, with_possible_conditions
 from verify.language.shapes import has_matrices, has_random_vectors
 from verify.language.unroll import CannotUnroll, is_indexed, whole
+from verify.memo import forget_built
+from verify.numeric.sharing import sharing_values
 from verify.probability.lowering import has_named_laws, without_chance
 from verify.probability.mixed import averaged_out
 from verify.results import Evidence, Result, Settings, Verdict
@@ -71,7 +73,7 @@ def judge(entry: Entry, settings: Settings, first: Sequence[Point] = (), report:
     solver.reset()
     started, clock = time.monotonic(), Clock(settings.timeout)
     result = blank_result(entry, settings)
-    with setbacks.recording() as met, _long_integers():
+    with setbacks.recording() as met, _long_integers(), sharing_values():
         if isinstance(entry, Formula):
             _judge_formula(entry, result, replace(settings, mend=False), clock, first, report)
             if settings.mend and isinstance(entry, Claim) and result.failure == "undefined":
@@ -85,6 +87,7 @@ def judge(entry: Entry, settings: Settings, first: Sequence[Point] = (), report:
         result.checksum = checksum(result.cases)
         if settings.sharp and isinstance(entry, Claim) and result.verdict in (Verdict.PROVED, Verdict.SUPPORTED):
             drop_each_assumption(entry, result, settings, clock, judge, report)
+    forget_built()
     result.faults, result.seconds = met.faults, time.monotonic() - started
     return result
 

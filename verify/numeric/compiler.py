@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from operator import itemgetter
 from typing import Any
 
@@ -62,7 +62,9 @@ class Algebra:
     order: Callable[[Any, Any], int]  # the sign of a difference
     extension: Callable[[Algebra, t.Node], Evaluator | None] = lambda *_: None  # has the first say on each node
 
+    @lru_cache(maxsize=20_000)  # noqa: B019 (each algebra lasts as long as its module)
     def compile(self, node: t.Node) -> Evaluator:
+        """Remembered, since the same parts stand in step after step of a derivation."""
         if evaluator := self.extension(self, node):
             return evaluator
         if isinstance(node, t.Var):

@@ -1,9 +1,8 @@
 """An expression's value at a point, with the precision raised until it is accurate."""
 
 import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from contextvars import ContextVar
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -32,6 +31,7 @@ from verify.language.rational import rational_value
 from verify.numeric.anchored import is_slow
 from verify.numeric.real import REAL
 from verify.numeric.run import RUN, Env, Evaluator, Exhausted, Run
+from verify.numeric.sharing import FINISHED
 
 _GUARD_BITS = 24  # the rounding of some thousands of operations, and mild cancellation
 _OFTEN_EXACT = {"+", "neg", "*", "/", "^", "sqrt", "Abs", "sign", "floor", "ceiling", "Min", "Max", "binomial", "rf"}
@@ -210,24 +210,12 @@ class Expression:
 # Neighbouring steps of a derivation share their sides and points. A remembered value is charged its effort again, so
 # no result depends on what came before it.
 _remembered = lru_cache(maxsize=1024)(Expression._refined)
-_finished: ContextVar[dict[tuple, tuple[Value, float]] | None] = ContextVar("finished", default=None)
-
-
-@contextmanager
-def sharing_values() -> Iterator[None]:
-    """Within the block, a value that reached its accuracy serves again under any effort that covers its cost."""
-    outer = _finished.get()
-    token = _finished.set({} if outer is None else outer)
-    try:
-        yield
-    finally:
-        _finished.reset(token)
 
 
 def _shared(
     expression: Expression, coordinates: tuple, bits: int, rigorous: bool, near_zero: bool, allowed: float
 ) -> tuple[Value, float]:
-    finished, key = _finished.get(), (expression.core, coordinates, bits, rigorous, near_zero)
+    finished, key = FINISHED.get(), (expression.core, coordinates, bits, rigorous, near_zero)
     if finished and (known := finished.get(key)) and known[1] <= allowed:
         return known
     value, work = _remembered(expression, coordinates, bits, rigorous, near_zero, allowed)

@@ -33,6 +33,7 @@ from verify.numeric.peaks import Peak, Survey
 from verify.numeric.pieces import Chart, Diverges, Line, Piece, bits_to_resolve
 from verify.numeric.quadrature import Panels, trapezoid
 from verify.numeric.run import RUN, Env, Evaluator, Exhausted
+from verify.numeric.sharing import shared_integral
 from verify.numeric.slopes import over_pi, times
 from verify.numeric.stepped import by_cells, stepped
 from verify.numeric.wave_tails import WaveForms, WaveTail
@@ -363,5 +364,9 @@ def _in_half_turns(node: t.Integral) -> t.Node | None:
 def compile_integral(real: Algebra, node: t.Integral) -> Evaluator:
     if turned := _in_half_turns(node):
         return real.compile(turned)
-    whole = partial(_evaluate, Integrator(real, node.body, node.var), real.compile(node.lo), real.compile(node.hi))
-    return partial(by_cells, cells, whole) if (cells := stepped(real, node)) else whole
+    integrator = Integrator(real, node.body, node.var)
+    whole = partial(_evaluate, integrator, real.compile(node.lo), real.compile(node.hi))
+    if cells := stepped(real, node):
+        return partial(by_cells, cells, whole)
+    is_exact = integrator.degree is not None
+    return whole if is_exact else shared_integral(real, node, whole, integrator.body.cost)

@@ -1,7 +1,6 @@
 """The algebra of extended reals, in which every core tree can be evaluated."""
 
 from collections.abc import Callable
-from functools import lru_cache
 from operator import truediv
 
 from flint import arb, fmpq
@@ -100,9 +99,7 @@ def _supremum(real: Algebra, node: t.Supremum) -> Evaluator:
     return evaluate
 
 
-@lru_cache(maxsize=1024)
 def _operator(real: Algebra, node: t.Operator) -> Evaluator | None:
-    """Remembered, since the same integral or limit stands in step after step of a derivation."""
     match node:
         case t.Integral() if mixture := gamma_mixture(node):
             return compile_mixture(real, mixture, lambda: compile_integral(real, node))

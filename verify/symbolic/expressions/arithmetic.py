@@ -16,7 +16,7 @@ from operator import attrgetter
 from typing import Any, SupportsIndex
 
 from verify.language.errors import MAX_DIGITS
-from verify.memo import cached_property
+from verify.memo import built_once, cached_property
 from verify.symbolic.expressions.integers import factors_of
 from verify.symbolic.expressions.nodes import Node, steady_hash
 from verify.symbolic.expressions.signs import (
@@ -281,6 +281,7 @@ class Rational(Expr):
         return _product(scale, roots)
 
 
+@lru_cache(maxsize=4096)
 def _new_rational(p: int, q: int) -> Any:
     number = object.__new__(Rational)
     number.p, number.q, number._hash = p, q, hash(p) if q == 1 else hash((p, q))
@@ -344,6 +345,7 @@ class Symbol(Expr):
         return cls.identified((name, 0), name, **domain)
 
     @classmethod
+    @lru_cache(maxsize=4096)
     def identified(
         cls,
         identity: tuple[str, int],
@@ -401,6 +403,7 @@ class Add(Expr):
 
     is_Add, rank = True, 5
 
+    @built_once
     def __new__(cls, *terms: Any) -> Any:
         constant, counts, improper = _ZERO, {}, set()  # type: ignore[var-annotated]
         for term in _flattened(terms, Add):
@@ -449,6 +452,7 @@ class Mul(Expr):
 
     is_Mul, rank = True, 4
 
+    @built_once
     def __new__(cls, *factors: Any) -> Any:
         scale, powers, others = _ONE, {}, _flattened(factors, Mul)  # type: ignore[var-annotated]
         for factor in others:
@@ -506,6 +510,7 @@ class Pow(Expr):
 
     is_Pow, rank = True, 3
 
+    @built_once
     def __new__(cls, base: Any, exponent: Any) -> Any:
         base, exponent = exact(base), exact(exponent)
         if isinstance(exponent, Improper) or base is nan:

@@ -12,7 +12,7 @@ from functools import lru_cache, reduce
 from operator import matmul
 from typing import Any
 
-from verify.memo import cached_property
+from verify.memo import built_once, cached_property
 from verify.symbolic.expressions.arithmetic import LATER, Add, Expr, exact, nan
 from verify.symbolic.expressions.binders import Collective
 from verify.symbolic.expressions.forms import expand
@@ -56,7 +56,7 @@ class Letter(Node):
 
     def with_parts(self, change: Callable[[Any], Any]) -> Any:
         args = tuple(map(change, self.args))
-        return self if all(new is old for new, old in zip(args, self.args, strict=True)) else self.rebuilt(*args)
+        return self if args == self.args else self.rebuilt(*args)
 
     @classmethod
     def rebuilt(cls, *args: Any) -> Matrix:
@@ -136,6 +136,7 @@ class Matrix(Node):
     def with_terms(self, terms: Iterable[tuple[Word, Expr]]) -> Matrix:
         return Matrix.of_terms(self.rows, self.columns, terms)
 
+    @built_once
     def __add__(self, other: Matrix) -> Matrix:
         return sum_of((self, other), self.rows, self.columns)
 
@@ -145,12 +146,14 @@ class Matrix(Node):
     def __neg__(self) -> Matrix:
         return self * -1
 
+    @built_once
     def __mul__(self, scale: Any) -> Matrix:
         return self if scale == 1 else self.with_terms((word, c * scale) for word, c in self.terms.items())
 
     def __truediv__(self, scale: Any) -> Matrix:
         return self * (_ONE / scale)
 
+    @built_once
     def __matmul__(self, other: Matrix) -> Matrix:
         """A 1 × 1 factor is a number, and fits any other."""
         if self.is_number or other.is_number:
@@ -165,7 +168,7 @@ class Matrix(Node):
     def with_parts(self, change: Callable[[Any], Any]) -> Any:
         parts = dict.fromkeys((self.rows, self.columns, *(part for term in self.args[2:] for part in term.args)))
         new = {part: change(part) for part in parts}
-        if all(new[part] is part for part in parts):
+        if all(new[part] == part for part in parts):
             return self
         rows, columns = expand(new[self.rows]), expand(new[self.columns])
         products = (

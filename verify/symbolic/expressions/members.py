@@ -5,10 +5,10 @@ A family is a symbol whose signs and integrality are those of each member. It st
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
-from verify.memo import cached_property
+from verify.memo import built_once, cached_property
 from verify.symbolic.expressions.arithmetic import Constant, Dummy, Symbol, exact, nan
 from verify.symbolic.expressions.binders import FEW_TERMS, Binder, Bound, Collective
 from verify.symbolic.expressions.forms import expand
@@ -177,12 +177,11 @@ def is_collective(expr: Node) -> bool:
 
 def collectives(*exprs: Node) -> list[Any]:
     """The largest such parts that use no variable bound around them, in a fixed order."""
+    return sorted({found for expr in exprs for found in _collectives(expr)}, key=simplest_first)
 
-    def within(part: Node) -> Iterator[Node]:
-        if is_collective(part) and not any(isinstance(x, Bound) for x in part.free_symbols):
-            yield part
-        elif part.has(Collective):
-            for inner in part.args:
-                yield from within(inner)
 
-    return sorted({found for expr in exprs for found in within(expr)}, key=simplest_first)
+@built_once
+def _collectives(part: Node) -> list[Node]:
+    if is_collective(part) and not any(isinstance(x, Bound) for x in part.free_symbols):
+        return [part]
+    return [found for inner in part.args for found in _collectives(inner)] if part.has(Collective) else []

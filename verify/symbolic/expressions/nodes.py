@@ -5,10 +5,10 @@ from __future__ import annotations
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
-from operator import attrgetter, is_
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
-from verify.memo import cached_property, joined
+from verify.memo import built_once, cached_property, joined
 
 _KEY, _KINDS, _FREE_SYMBOLS = attrgetter("key"), attrgetter("kinds"), attrgetter("free_symbols")
 
@@ -42,6 +42,7 @@ class Node:
         cls._kind_hash, cls._own_kind = steady_hash(cls.__name__), frozenset({cls})
 
     @classmethod
+    @built_once
     def as_written(cls, *args: Node) -> Self:
         """The node with these parts, and nothing simplified."""
         node = object.__new__(cls)
@@ -126,7 +127,7 @@ class Node:
     def with_parts(self, change: Callable[[Any], Any]) -> Any:
         """Built again from its changed parts. Every walk that rebuilds goes through here, and binders override it."""
         args = tuple(map(change, self.args))
-        return self if all(map(is_, args, self.args)) else self.func(*args)
+        return self if args == self.args else self.func(*args)
 
     @staticmethod
     def coerced(value: Any) -> Any:
