@@ -22,14 +22,14 @@ from verify.checking.evidence import ClaimEvidence
 from verify.checking.experiments import Trials, simulate
 from verify.checking.general import General
 from verify.checking.instance_results import InstanceResults
-from verify.checking.instances import Instances
+from verify.checking.instances import Instances, growing_symbol
 from verify.checking.law_answers import law_cases
 from verify.checking.law_hints import other_parameter
 from verify.checking.limit_of_a_chance import LimitOfAChance, limits_of_chances
 from verify.checking.matrix_entries import EntryResults
 from verify.checking.matrix_evidence import MatrixEvidence
 from verify.checking.matrix_hints import hint_for
-from verify.checking.matrix_trials import refuse_growing_matrices, refuse_misfits, with_sizes_from_one
+from verify.checking.matrix_trials import refuse_misfits, with_sizes_from_one
 from verify.checking.random_evidence import RandomEvidence
 from verify.checking.reduced import Reduced
 from verify.checking.sharpness import drop_each_assumption
@@ -106,6 +106,8 @@ def _judge_formula(
 ) -> None:
     if t.contains(whole(formula.core, formula.space), t.Proportional):
         result.reason = "Proportional is not checked in an assumption, under 'as', or where a size or any law varies"
+    elif reason := growing_symbol(formula):
+        result.reason = reason
     elif isinstance(formula, Question) and formula.asks_law:
         _judge_law_question(formula, result, settings, clock)
     elif isinstance(formula, Claim) and t.contains(whole(formula.core, formula.space), t.Tends):
@@ -382,7 +384,6 @@ def _judge_convergence(kind: type[Convergence], claim: Claim, result: Result, se
 
 def _judge_any_law(formula: Formula, result: Result, settings: Settings, clock: Clock) -> None:
     try:
-        refuse_growing_matrices(formula)
         formula = with_sizes_from_one(averaged_out(formula))
         if has_matrices(formula.core, formula.space):
             refuse_misfits(formula)
@@ -419,7 +420,6 @@ def _judge_matrices(formula: Formula, result: Result, settings: Settings, clock:
     elif not any(domain.matrix for domain in formula.space.domains.values()):
         stages.reverse()
     try:
-        refuse_growing_matrices(formula)
         refuse_misfits(formula)
         for stage in stages:
             if result.verdict in (Verdict.UNDECIDED, Verdict.SUPPORTED) and result.evidence.suspect is None:

@@ -17,7 +17,7 @@ from verify.language import tree as t
 from verify.language.claim import Claim, Formula
 from verify.language.domains import Point
 from verify.language.errors import MAX_MATRIX_SIZE, InputError
-from verify.language.random_sorts import behind, is_random
+from verify.language.random_sorts import is_random
 from verify.language.rational import rational_value
 from verify.language.shapes import UnknownShape, declared_shapes, shape_of, written_sizes
 from verify.language.side import Side
@@ -75,18 +75,6 @@ def refuse_misfits(formula: Formula) -> None:
                 shape_of(part, shapes)
         except InputError:
             raise CannotUnroll("an event or a sign is worked out only for numbers, not for matrices") from None
-
-
-def refuse_growing_matrices(formula: Formula) -> None:
-    """An instance and a derivation both keep each symbol's size, which a limit in that size does not."""
-    domains = formula.space.domains
-    limits = [part for part in t.walk(formula.core) if isinstance(part, t.Approach)]
-    # In the core, a bound variable is renamed apart from the symbols.
-    varied = {part.var for part in (*limits, *t.walk(formula.written)) if isinstance(part, t.Approach)}
-    for name in sorted(behind(t.free_names(t.Items(tuple(part.body for part in limits))), domains) & domains.keys()):
-        matrix = domains[name].matrix
-        if matrix and (sizes := varied & t.free_names(t.Items(matrix.sizes))):
-            raise CannotUnroll(f"a limit in '{min(sizes)}' changes the size of '{name}'")
 
 
 @dataclass

@@ -61,6 +61,7 @@ class Reduced(Generic[F]):
         self.model = Model.of(formula.space)
         self.parts: dict[tuple, Part] = {}
         self.left_out: list[t.Node] = []  # that no condition is null
+        self._under_binder = False  # a derivative is none: its symbol is still that of the point
         whole = t.Items((formula.core, *formula.space.assumptions))
         self._symbols = Lowering(self.model, parameters_of(formula.space), whole)
         self._constants = {
@@ -100,7 +101,7 @@ class Reduced(Generic[F]):
         if isinstance(node, RANDOM_PARTS):
             if not (claimed or isinstance(node, t.Functional)):
                 return node
-            if (key := (node, *bound.items())) not in self.parts:
+            if (key := (node, self._under_binder, *bound.items())) not in self.parts:
                 self.parts[key] = self._part(node, bound)
             kept = (any_of(unused, possible) for possible in self.parts[key].possible)
             self.left_out = list(dict.fromkeys((*self.left_out, *kept)))
@@ -108,7 +109,8 @@ class Reduced(Generic[F]):
         if isinstance(node, t.Operator):
             own = self._bound_by(node, bound)
             around = {name: _not_naming(own.keys(), domain) for name, domain in (bound | own).items()}
-            inner = self._visit(node.body, around, False)
+            outer, self._under_binder = self._under_binder, self._under_binder or isinstance(node, t.Binder)
+            inner, self._under_binder = self._visit(node.body, around, False, unused), outer
             if isinstance(node, t.Binder):
                 return t.map_scopes(node, lambda part: self._visit(part, bound, False, unused), inner, *node.variables)
             return replace(node, body=inner)
@@ -173,7 +175,7 @@ class Reduced(Generic[F]):
         space = self._space(bound)
         cases = self.clock.run(_SHARE, lambda: list(explore(work, parameter_regions(space)))) if self.derive else None
         part = Part(node, Space({**space.domains, **self.model.variables}, space.assumptions), cases or [], node)
-        branches = [] if not cases else list(self._branches(part, top=not bound))
+        branches = [] if not cases else list(self._branches(part, is_varied=bool(bound)))
         if branches and isinstance(node, t.Functional):
             same = len({value for value, _ in branches}) == 1
             part.plain = by_cases(*(() if same else branches[:-1]), (branches[-1][0], TRUE))
@@ -187,16 +189,16 @@ class Reduced(Generic[F]):
                     self._symbols.levels[probe] = False
         return part
 
-    def _branches(self, part: Part, top: bool) -> Iterator[tuple[t.Node, t.Node]]:
+    def _branches(self, part: Part, is_varied: bool) -> Iterator[tuple[t.Node, t.Node]]:
         """What stands for the part in each case, and the condition of that case."""
         undefined = UNDEFINED if isinstance(part.node, t.Functional) else t.compare(UNDEFINED, "==", ZERO)
         for case in part.cases:
             when, answer = statement_of(*case.region.when), case.answer
             if any(self._is_negligible(fact) for fact in case.region.when):
                 continue
-            if case.undefined == NULL_CONDITION and top:
+            if case.undefined == NULL_CONDITION and not self._under_binder:
                 part.possible.append(negated(when))
-                if when == TRUE:
+                if when == TRUE or is_varied:  # a derivative needs values around the point too
                     yield undefined, when
             elif answer is None:
                 yield undefined if case.undefined else part.node, when
