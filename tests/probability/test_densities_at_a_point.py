@@ -27,6 +27,7 @@ ESCAPING = {"U": "Uniform(-1, 1)", "W": "Exponential(rate=U^2)", "Y": "Normal(1/
 OWN_ESCAPING = ESCAPING | {"W": "Density(U^2*exp(-U^2*w), (w, 0, oo))"}
 FLAT = {"m": "Kernel(1, (m, -oo, oo))", "Y": "Cauchy(m, 1)", "W": "Normal(m^2, var=1)"}
 CUT = {"m": Z, "X": "Truncated(Normal(m, var=1), 0, oo)"}
+CROWDING = {"S": "Uniform(0, 1)", "X": "Pareto(shape=2, scale=S)"}
 COUNT = {"N": "Poisson(1)", "U": "Uniform(0, 1)"}
 SHAPES = {"p": "Beta(2, 2)", "f": "Gamma(2, rate=1)", "Y": "Beta(p*f, (1 - p)*f)", "X": "Beta(f, 1)"}
 THIN = {"v": "InverseGamma(2, scale=1)", "m": Z, "Y": "Normal(m^3, var=v)"}
@@ -84,6 +85,8 @@ def _reading(expression, symbols):
         ("pdf((U | Y == 0), 0)", OWN_ESCAPING, "doubted"),
         ("P(m > 0 | Y == 0)", FLAT, "trusted"),
         ("P(m > 0 | W == 0)", FLAT, "doubted"),
+        ("pdf(X, 0)", CROWDING, "doubted"),
+        ("pdf(X, 1/2)", CROWDING, "trusted"),
         ("pdf(X, 1)", CUT, "trusted"),
         ("pdf(X, 0)", CUT, "doubted"),
         ("pdf(N + U, 3/2)", COUNT, "trusted"),

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Set
 from contextlib import suppress
 from dataclasses import dataclass
+from fractions import Fraction
 
 from verify.language import tree as t
 from verify.probability.building import TRUE, both, either, is_finite, is_whole, minus
@@ -29,7 +30,10 @@ class Continuity:
             yield from self._breaks(t.Items((density.lo, density.hi)))
             yield from self._breaks_of_law(name, density.law)
             if name in self.solved and name not in alone:
-                yield from (t.compare(t.Var(name), "==", end) for end in (density.lo, density.hi) if is_finite(end))
+                # Ends that move may crowd at an end of its whole range, though each lies there with no chance.
+                values = self.joint.ranges.of(x := t.Var(name))
+                outer = (t.number(end) for end in (values.lo, values.hi) if isinstance(end, Fraction))
+                yield from (t.compare(x, "==", end) for end in (density.lo, density.hi, *outer) if is_finite(end))
 
     def _breaks_of_law(self, name: str, law: t.Node | None, is_cut: bool = False) -> Iterator[t.Node]:
         """A named density is continuous in all its arguments, and totals 1, while those stay in their ranges."""

@@ -7,7 +7,7 @@ Each answer is a doubt: a condition outside which there is a bound. It names onl
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from fractions import Fraction
 
 from verify.language import tree as t
@@ -29,6 +29,7 @@ from verify.probability.building import (
     times,
 )
 from verify.probability.densities import centred, is_on_the_line, parameters
+from verify.probability.gaps import outside_domain
 from verify.probability.integration import Joint
 from verify.probability.solving import Root
 
@@ -36,11 +37,11 @@ _THIN_AT_ZERO = ("InverseGamma", "LogNormal", "InverseGaussian")  # the reciproc
 
 
 class Domination:
-    """What is steady is taken to be continuous at the level, and so to be bounded near it."""
+    """What is steady is continuous wherever it has a value, so it is bounded near there. No pivot is at an end."""
 
-    def __init__(self, joint: Joint, roots: Mapping[str, Root]) -> None:
-        """Each root comes after those that it names."""
-        self.joint, self.roots = joint, roots
+    def __init__(self, joint: Joint, roots: Mapping[str, Root], levels: Set[str]) -> None:
+        """Each root is in terms of the `levels`, and comes after those that it names."""
+        self.joint, self.roots, self.moving = joint, roots, roots.keys() | levels
         hidden = {name: law for name, law in joint.densities.items() if name not in roots}
         self.varying = {
             name for name, law in hidden.items() if not law.has_few_values or joint.variables_in(law.lo, law.hi)
@@ -96,7 +97,9 @@ class Domination:
         ranges, way = self.joint.ranges, Fraction(1 if above else -1)
         size = ranges.of(node).absolute()
         if not self._varies(node):
-            return FALSE if above else ranges.settled(t.compare(node, "==", ZERO))
+            calls = (part for part in t.walk(node) if isinstance(part, t.Call) and self.moving & t.free_names(part))
+            poles = either(*(outside_domain(call.name, call.args) for call in calls))
+            return ranges.settled(poles if above else t.compare(node, "==", ZERO))
         if size.bounded if above else size.lo > 0:
             return FALSE
         match node:

@@ -183,7 +183,7 @@ class _Test:
         exists = both(*(when for when in whens if not self.joint.variables_in(when)))
         for root in roots.values():
             yield possible(self.joint, t.substitute(root.doubt, values))
-        for one in (*ties, Domination(self.joint, roots).doubt()):
+        for one in (*ties, Domination(self.joint, roots, levels.keys()).doubt()):
             yield both(exists, possible(self.joint, t.substitute(one, values)))
 
     def _improper(self, name: str) -> t.Node:
