@@ -110,7 +110,9 @@ class Notation:
         with _blaming("statement"):
             parts = notation._formula(_parsed(parse_claim, statement, notation._scope()), assume)
         with _blaming("witness"):
-            pinned = None if witness is None else _pinned_point(witness, parts["space"], about.get("expect"))
+            pinned = (
+                None if witness is None else _pinned_point(witness, parts["core"], parts["space"], about.get("expect"))
+            )
         return Claim(id=id, witness=pinned, latex=_has_latex(statement, assume), **parts, **_checked(about))
 
     def question(
@@ -419,13 +421,14 @@ def _checked(about: dict[str, Any]) -> dict[str, Any]:
     return about | {"depends": _each(about.get("depends", ()))}
 
 
-def _pinned_point(witness: Mapping[Any, Any], space: Space, expect: str | None) -> Point:
+def _pinned_point(witness: Mapping[Any, Any], core: t.Node, space: Space, expect: str | None) -> Point:
     if not expect:
         raise InputError("only a claim that is known to be false pins a witness", 'Add expect = "refuted".')
     point = parse_point({plain_name(str(name)): str(value) for name, value in witness.items()})
     in_tables = (name for table in tables_in(point) for name in table.names)
     named = set(map(symbol_of, (*without_outcomes(point), *in_tables)))
-    for name in sorted(named - set(space.domains)):
+    has_levels = t.contains(core, t.Distributed, t.Independent, t.Tends)  # its witness names where two laws differ
+    for name in () if has_levels else sorted(named - set(space.domains)):
         raise InputError(f"the witness names '{name}', which this claim does not use", nearest(name, space.domains))
     drawn = {name for name, domain in space.domains.items() if not isinstance(domain.law, t.AnyLaw | None)}
     for name in sorted(set(space.domains) - named - drawn):
