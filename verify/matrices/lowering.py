@@ -103,11 +103,15 @@ class Lowering:
         names = t.free_names(node) & self.values.keys()
         return t.substitute(node, {name: self.numbers.tree(self.values[name][0][0]) for name in names})
 
+    def held_names(self) -> set[str]:
+        """The variables in its values. A binder that took one of these names would capture it."""
+        entries = (entry for value in self.values.values() for entry in explicit.entries(value))
+        atoms = {atom for entry in entries for atom in ratios.atoms_in(entry)}
+        return set().union(*(t.free_names(self.numbers.trees[atom]) for atom in atoms))
+
     def _inside(self, node: t.Binder) -> tuple[Self, list[str]]:
         """With an atom for each variable; and their names, which capture no atom that a value already has."""
-        numbers, names = self.numbers, list[str]()
-        entries = (entry for value in self.values.values() for entry in explicit.entries(value))
-        held = set().union(*(t.free_names(numbers.trees[atom]) for one in entries for atom in ratios.atoms_in(one)))
+        numbers, names, held = self.numbers, list[str](), self.held_names()
         for name in node.variables:
             names.append(self._fresh(name, node, *names) if name in held else name)
         atoms = ([[numbers.atom(t.Var(name))]] for name in names)

@@ -25,8 +25,11 @@ def over_vectors(lowering: Lowering, node: t.OverVectors | t.Optimiser) -> Matri
         return _over_numbers(lowering, node)
     sizes = [span.args[0] for span in node.ranges] if isinstance(node, t.Optimiser) else [node.size]
     numbers, columns, names = lowering.numbers, {}, []
+    held = lowering.held_names()
     for variable, size in zip(node.variables, sizes, strict=True):
         own = [f"{variable}[{place}]" for place in range(1, lowering.size(size) + 1)]
+        while not held.isdisjoint(own):
+            own = [f"{name}#" for name in own]
         columns[variable] = explicit.column(numbers.atom(t.Var(name)) for name in own)
         names += own
     numbers.typical_values |= dict.fromkeys(names, ratios.ONE)

@@ -136,7 +136,8 @@ class Observing(Lowering):
 
         A value for the statement does not show it: the work may have stopped short of a condition, or moved it.
         """
-        for part in self._reached(statement):
+        laws = map(self.model.law, sorted(self.symbols_behind(statement) & self.model.variables.keys()))
+        for part in self._reached(t.Items((statement, *laws))):
             conditions = (
                 part.conditions if isinstance(part, t.Functional | t.Given) and part not in self.possible else ()
             )

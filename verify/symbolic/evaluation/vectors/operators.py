@@ -56,7 +56,7 @@ def subject_law(node: t.Node, names: Environment, context: Context, checked: boo
     outcome = outcome_given([body], conditions, names, context)
     if (found := law_of(Subject(sure_value(body, outcome), outcome))) is None:
         raise Stuck("no rule gives this law")
-    return found, outcome.context
+    return found, outcome.outside
 
 
 def _on_support(law: Known, which: str, x: ex.Expr, context: Context) -> ex.Expr:

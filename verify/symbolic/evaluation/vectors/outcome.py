@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any
 
@@ -33,7 +33,7 @@ from verify.symbolic.evaluation.vectors.known_laws import (
     with_consequences,
 )
 from verify.symbolic.evaluation.vectors.webs import Affine, affine, quadratic
-from verify.symbolic.facts import matrix_is
+from verify.symbolic.facts import Fact, matrix_is
 from verify.symbolic.matrices import operations
 
 Observation = tuple[t.Node, ex.Matrix]  # a random expression and its value
@@ -79,8 +79,34 @@ class Outcome:
         self.order = self.model.behind(*parts, *(part for part, _ in seen))
         if any(self.model.variables[name].count for name in self.order):
             raise Stuck("no rule takes a random family beside random vectors")
+        if not all(stands_for_itself(name, names, context) for name in self.order):
+            raise Stuck("a random symbol has been given a value")
+        held = {part.name for part, value in seen if isinstance(part, t.Var) and value.value == names[part.name]}
+        self._drawn = frozenset(symbol_of(names[name]) for name in self.order if name not in held)
+        self._outer = context
+        self._shut_out_the_outer_outcome()
         with self.almost_surely():
             self._build(seen)
+
+    def _shut_out_the_outer_outcome(self) -> None:
+        """A symbol that is drawn here has the same name outside, where it means another draw, perhaps by another law.
+        So no fact about it comes in, and no value that names it."""
+        context = self.context
+        values = (value for name, value in self.names.items() if name not in self.order)
+        centres = (variable.centre for variable in context.bound if variable.centre is not None)
+        if any(self._drawn & value.free_symbols for value in (*values, *centres)):
+            raise Stuck("a value depends on another draw of a random symbol")
+        if len(kept := self._of_no_draw(context)) < len(context.facts):
+            self.context = context.only(kept)
+
+    def _of_no_draw(self, context: Context) -> list[Fact]:
+        return [fact for fact in context.facts if self._drawn.isdisjoint(fact.free_symbols)]
+
+    @property
+    def outside(self) -> Context:
+        """The context around it, with what has been learned here that holds whatever is drawn."""
+        facts = tuple(dict.fromkeys((*self._outer.facts, *self._of_no_draw(self.context))))
+        return self.context if facts == self.context.facts else replace(self.context, facts=facts)
 
     @contextmanager
     def almost_surely(self) -> Iterator[None]:
@@ -100,14 +126,12 @@ class Outcome:
         self._unknown = set(self.order)
         laws: dict[ex.Symbol, Known] = {}
         for name in self.order:
-            if not stands_for_itself(name, self.names, self.context):
-                raise Stuck("a random symbol has been given a value")
             letter = ex.as_matrix(self.names[name])
             law = known_law(self.model.law(name), self.names, self.context)
             if law.name in (POWER, "Flat") and self.model.parents[name]:
                 raise Stuck("a kernel that names a random symbol must be proper")
             if name in whole and law.name not in (NORMAL, STUDENT):
-                if self._is_under_a_binder(name):
+                if not self._may_be_taken_as_possible(name, law, whole[name]):
                     require_possible(law, whole[name], self.context)
                 conjugacy.observe_whole(self, law, whole[name])
                 self.names[name] = whole[name].value
@@ -140,13 +164,18 @@ class Outcome:
         if any(law.name == POWER for law in self.mixing.values()):
             raise Stuck("a law is improper")
 
-    def _is_under_a_binder(self, name: str) -> bool:
-        """Whether one varies an observation of the symbol. If that is impossible, a term is undefined, and no point of
-        the claim is left out."""
-        observed = (part for part in conjuncts(*self.conditions) if not is_bare(part) and name in t.free_names(part))
-        used = t.free_names(t.Items(tuple(observed)))
-        bound = [variable.symbol for variable in self.context.bound if variable.kind != "near"]
-        return not used <= self.context.declared or any(bound and self.names[one].has(*bound) for one in used)
+    def _may_be_taken_as_possible(self, name: str, law: Known, value: ex.Matrix) -> bool:
+        """Whether the observation surely is, or else leaves out a point of the claim. For that, it must depend on the
+        point alone: where it varies with a binder or an outer outcome, an impossible one makes a term undefined."""
+        used = {symbol for part in (value, *law.values.values()) for symbol in part.free_symbols} - self.letters.keys()
+        if any(variable.symbol in used for variable in self.context.bound):
+            return False
+        conditions = list(conjuncts(*self.conditions))
+        if all(map(is_bare, conditions)) or (t.Var(name) in conditions and not self.model.parents[name]):
+            return True  # the outer outcome was drawn by this law
+        names = {symbol.name for symbol in used}
+        written = t.free_names(t.Items(self.conditions))  # in a short sum, only these show the index
+        return names.isdisjoint(self.model.variables) and names | written <= self.context.declared
 
     def _prefers_precision(self, laws: dict[ex.Symbol, Known], direct: set[ex.Symbol]) -> bool:
         """Where a prior is flat, or is written by its precision, a posterior is written so too."""

@@ -83,6 +83,8 @@ def sure_value(node: t.Node, outcome: Outcome) -> ex.Matrix:
         except Split as split:
             if not split.fact.free_symbols & outcome.letters.keys():
                 raise
+            if not outcome.context.can_judge(split.fact):  # a null set for each value of a variable may add up to all
+                raise Stuck(split.fact) from None
             fact = _sure_fact(split.fact.expr, outcome)
             outcome.context = outcome.context.assume(fact)
         else:
