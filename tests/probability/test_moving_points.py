@@ -39,3 +39,15 @@ def test_a_posterior_still_concentrates():
 )
 def test_a_null_condition_under_a_derivative_leaves_its_point_out(statement, verdict):
     assert verdict_on(statement) == verdict
+
+
+def test_a_condition_inside_a_law_refutes_nothing():
+    symbols = SYMBOLS | {"Y": "Normal(E(s | s == c), sd=1)"}
+    assert verify.check("E(Y) == c^2/c", symbols=symbols).verdict == "undecided"
+
+
+def test_a_claim_about_vectors_whose_every_point_is_left_out_is_not_proved():
+    symbols = SYMBOLS | {"z": "MultivariateNormal(0, cov=eye(2))"}
+    statement = "E(z[1] | s == c) == 0"
+    assert verify.check(statement, symbols=symbols, assume="c < 0", timeout=3).verdict in ("undecided", "vacuous")
+    assert verify.check(statement, symbols=symbols).verdict == "proved"

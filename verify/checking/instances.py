@@ -13,11 +13,10 @@ from typing import Generic, TypeVar
 from verify.language import tree as t
 from verify.language.claim import Claim, Formula
 from verify.language.domains import Domain, Point, Space
-from verify.language.random_sorts import behind
 from verify.language.rational import exact_truth, rational_value
 from verify.language.shapes import written_sizes
 from verify.language.unroll import CannotUnroll, Unroller, has_families, sizing_names, whole
-from verify.probability.lowering import has_random_parts, without_chance
+from verify.probability.lowering import without_chance
 from verify.search import nearest_point
 from verify.symbolic.cases import admissible_regions
 from verify.symbolic.facts import ge, le
@@ -154,20 +153,3 @@ def level_of(sizes: Sizes) -> int:
 
 def _members(witness: Point | None, space: Space) -> Point:
     return {name: value for name, value in (witness or {}).items() if name in space.domains}
-
-
-def growing_symbol(formula: Formula) -> str:
-    """Why a limit cannot be taken, if it changes a size that instances and derivations would keep."""
-    domains = formula.space.domains
-    limits = [part for part in t.walk(formula.core) if isinstance(part, t.Approach)]
-    # In the core, a bound variable is renamed apart from the symbols.
-    varied = {part.var for part in (*limits, *t.walk(formula.written)) if isinstance(part, t.Approach)}
-    for limit in limits:
-        # The rules for random families do vary the length. What they leave is asked about again.
-        spared = {limit.var} if has_random_parts(limit) else set()
-        for name in sorted(behind(t.free_names(limit.body), domains) & domains.keys()):
-            own = domains[name]
-            kept = t.free_names(own.count) - spared if own.count and not own.law else frozenset()
-            if sizes := varied & (t.free_names(t.Items(own.matrix.sizes)) if own.matrix else kept):
-                return f"a limit in '{min(sizes)}' changes the size of '{name}'"
-    return ""

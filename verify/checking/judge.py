@@ -22,7 +22,7 @@ from verify.checking.evidence import ClaimEvidence
 from verify.checking.experiments import Trials, simulate
 from verify.checking.general import General
 from verify.checking.instance_results import InstanceResults
-from verify.checking.instances import Instances, growing_symbol
+from verify.checking.instances import Instances
 from verify.checking.law_answers import law_cases
 from verify.checking.law_hints import other_parameter
 from verify.checking.limit_of_a_chance import LimitOfAChance, limits_of_chances
@@ -31,6 +31,7 @@ from verify.checking.matrix_evidence import MatrixEvidence
 from verify.checking.matrix_hints import hint_for
 from verify.checking.matrix_trials import refuse_misfits, with_sizes_from_one
 from verify.checking.random_evidence import RandomEvidence
+from verify.checking.reach import beyond_reach
 from verify.checking.reduced import Reduced
 from verify.checking.sharpness import drop_each_assumption
 from verify.checking.single_points import claims_nearby
@@ -104,9 +105,7 @@ def _seek_mends(claim: Claim, result: Result, settings: Settings, clock: Clock, 
 def _judge_formula(
     formula: Formula, result: Result, settings: Settings, clock: Clock, first: Sequence[Point], report: Report
 ) -> None:
-    if t.contains(whole(formula.core, formula.space), t.Proportional):
-        result.reason = "Proportional is not checked in an assumption, under 'as', or where a size or any law varies"
-    elif reason := growing_symbol(formula):
+    if reason := beyond_reach(formula):
         result.reason = reason
     elif isinstance(formula, Question) and formula.asks_law:
         _judge_law_question(formula, result, settings, clock)

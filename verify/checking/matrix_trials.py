@@ -26,6 +26,7 @@ from verify.matrices import explicit, ratios
 from verify.matrices.lowering import Lowering, Values
 from verify.matrices.numbers import NoValue
 from verify.matrices.ratios import CannotLower
+from verify.multivariate.joint import NullCondition
 from verify.numeric import compile_statement
 from verify.probability.model import Model, parameters_of
 from verify.results import Evidence, Result
@@ -237,11 +238,15 @@ class MatrixTrials:
                 self._fails(instance, point)
 
     def _fails(self, instance: Instance[Claim], point: Values) -> bool:
-        self.admissible = True
         if (key := f"{instance.sizes}{point}") in self._seen:
             return False
         self._seen.add(key)
-        outcome = outcome_at(instance.formula.core, point, Model.of(instance.formula.space))
+        before, self.admissible = self.admissible, True
+        try:
+            outcome = outcome_at(instance.formula.core, point, Model.of(instance.formula.space))
+        except NullCondition:
+            self.admissible = before  # the claim says nothing of this point
+            raise
         if outcome.holds:
             self.held[str(instance)] = self.held.get(str(instance), 0) + 1
             self.largest = max(self.largest, level_of(instance.sizes))

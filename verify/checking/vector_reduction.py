@@ -8,7 +8,6 @@ from verify.checking.matrix_trials import with_sizes_from_one
 from verify.language import tree as t
 from verify.language.claim import Claim, Formula
 from verify.language.domains import Space
-from verify.language.unroll import whole
 from verify.probability.model import RANDOM_PARTS, parameters_of
 from verify.symbolic.cases import Case, Region, admissible_regions, explore
 from verify.symbolic.core.derivation import Stuck
@@ -40,7 +39,7 @@ def plain_claims(claim: Claim) -> Iterator[Claim | None]:
     out only where its chance is positive.
     """
     ready, domains = prepared(claim), parameters_of(claim.space)
-    parts = (part for part in t.walk(whole(claim.core, claim.space)) if not isinstance(part, t.Piecewise))
+    parts = (part for part in t.walk(claim.core) if not isinstance(part, t.Piecewise))
     conditional = not all(is_inequality(condition) for part in parts for condition in getattr(part, "conditions", ()))
     if (
         conditional

@@ -15,6 +15,7 @@ from verify.matrices.explicit import Matrix
 from verify.matrices.numbers import ANY_FAILURE, NoValue
 from verify.matrices.ratios import ZERO, CannotLower, Scalar
 from verify.multivariate.continuity import is_continuous, settled_near_zero
+from verify.multivariate.joint import NullCondition
 from verify.multivariate.observing import Observation, Observing, member_by_member
 from verify.probability.model import conditioned
 
@@ -70,7 +71,7 @@ def log_evidence_at(
 
 def _log_of_conditions(at: Observing, seen: Sequence[Observation]) -> Scalar:
     if (found := at.log_evidence(seen, with_constants=True) if seen else ZERO) is None:
-        raise CannotLower("a condition has density 0")
+        raise NullCondition
     return found
 
 

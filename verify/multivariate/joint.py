@@ -37,6 +37,11 @@ class Impossible(Exception):
     """An observation has density 0."""
 
 
+class NullCondition(CannotLower):
+    def __init__(self) -> None:
+        super().__init__("a condition has density 0")
+
+
 class NotExact(CannotLower):
     """This symbol's integral has no closed form here, so the work must be done again with it left to the numerics."""
 

@@ -17,7 +17,7 @@ from verify.matrices.lowering import Lowering, Values
 from verify.matrices.numbers import NoValue, Numbers
 from verify.matrices.ratios import ONE, ZERO, CannotLower, Scalar
 from verify.multivariate.factors import Gaussian, Multinomial
-from verify.multivariate.joint import Impossible, Joint, NotExact
+from verify.multivariate.joint import Impossible, Joint, NotExact, NullCondition
 from verify.multivariate.probes import Probes, counts
 from verify.probability.integration import conjuncts
 from verify.probability.model import RANDOM_PARTS, Model, conditioned
@@ -129,15 +129,14 @@ class Observing(Lowering):
         try:
             return self.observed(parts, self.observations(conditions), work)
         except Impossible:
-            raise CannotLower("a condition has density 0") from None
+            raise NullCondition from None
 
     def may_leave_out(self, statement: t.Node) -> bool:
         """Unless each condition is shown to have a positive density here, the statement may say nothing of the point.
 
         A value for the statement does not show it: the work may have stopped short of a condition, or moved it.
         """
-        laws = map(self.model.law, sorted(self.symbols_behind(statement) & self.model.variables.keys()))
-        for part in self._reached(t.Items((statement, *laws))):
+        for part in self._reached(statement):
             conditions = (
                 part.conditions if isinstance(part, t.Functional | t.Given) and part not in self.possible else ()
             )
