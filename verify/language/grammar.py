@@ -89,21 +89,22 @@ def plain_name(name: str) -> str:
 
 
 @cache
-def _parser() -> lark.Lark:
-    return lark.Lark(_GRAMMAR, parser="lalr", propagate_positions=True)
+def _parser(positions: bool = True) -> lark.Lark:
+    return lark.Lark(_GRAMMAR, parser="lalr", propagate_positions=positions)
 
 
 @lru_cache(maxsize=512)
-def _parsed(text: str) -> lark.Tree:
+def _parsed(text: str, positions: bool) -> lark.Tree:
     """Remembered, since the steps of a derivation repeat their hypotheses."""
-    return _parser().parse(text)
+    return _parser(positions).parse(text)
 
 
-def read(text: str, scope: Scope | None = None) -> lark.Tree:
+def read(text: str, scope: Scope | None = None, positions: bool = True) -> lark.Tree:
+    """The `positions` of its parts take nearly half of the time, and a printed text needs them only for its errors."""
     if len(text) > MAX_EXPRESSION_CHARACTERS:
         raise InputError(f"the expression is longer than the limit of {MAX_EXPRESSION_CHARACTERS:,} characters")
     try:
-        return _parsed(_with_negations(text.translate(_TYPOGRAPHY), scope or Scope()))
+        return _parsed(_with_negations(text.translate(_TYPOGRAPHY), scope or Scope()), positions)
     except lark.UnexpectedInput as error:
         ended = isinstance(error, lark.UnexpectedToken) and error.token.type == "$END"
         raise _explain(text, len(text) if ended else error.pos_in_stream or 0) from None

@@ -46,6 +46,11 @@ def parse_claim(text: str, scope: Scope) -> t.Node:
     return _parse(_Builder.statement, text, scope, claimed=True)
 
 
+def parse_printed(text: str, scope: Scope | None = None) -> t.Node:
+    """For text that a tree has printed. An error may point to the wrong place in it."""
+    return _Builder(text, scope).build(read(text, scope, positions=False))
+
+
 def _parse(
     build: Callable[["_Builder", Tree], t.Node], text: str, scope: Scope | None, claimed: bool = False
 ) -> t.Node:

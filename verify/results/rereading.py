@@ -8,13 +8,13 @@ from verify.language import tree as t
 from verify.language.claim import Formula
 from verify.language.errors import InputError
 from verify.language.notation import Notation, RecordedNotation
-from verify.language.parser import parse
+from verify.language.parser import parse_printed
 from verify.language.random_calls import LAW_NAMES
 from verify.language.scope import Scope
 from verify.results import LANGUAGE, Result
 
 LONGEST = 2000  # characters; nobody reads a formula that is longer, and TeX cannot measure one
-_parse_open = lru_cache(maxsize=4096)(parse)
+_parse_open = lru_cache(maxsize=4096)(parse_printed)
 
 
 def notation_of(result: Result) -> Notation:
@@ -47,12 +47,12 @@ def tree_of(text: str, scope: Scope) -> t.Node | None:
     if len(text) > LONGEST:
         return None
     with suppress(InputError):
-        return parse(text, scope)
+        return parse_printed(text, scope)
     try:
         node = _parse_open(text)
     except InputError:
         return None
     own = t.free_names(node) - {*scope.symbols, *scope.macros}
     with suppress(InputError):
-        return parse(text, scope.with_symbols(*own))
+        return parse_printed(text, scope.with_symbols(*own))
     return node

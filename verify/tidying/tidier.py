@@ -48,6 +48,7 @@ class Tidier:
         self._totals: dict[t.Node, Total] = {}
         self._trees: dict[t.Node, t.Node] = {}
         self._forms: dict[Total, Total] = {}
+        self._products: dict[tuple, Total] = {}
         self._sums: dict[t.Node, Total] = {}  # the bases that are sums
 
     def __call__(self, node: t.Node) -> t.Node:
@@ -174,6 +175,11 @@ class Tidier:
         return node
 
     def _product(self, factors: Factors) -> Total:
+        if (known := self._products.get(key := tuple(factors))) is None:
+            known = self._products[key] = self._multiplied(factors)
+        return known
+
+    def _multiplied(self, factors: Factors) -> Total:
         product = _Product(Fraction(1), {})
         for factor in factors:
             self._raise(product, *factor)
