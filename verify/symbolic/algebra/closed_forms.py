@@ -1,14 +1,16 @@
 """Integrals, sums and products that are posed to the rules."""
 
+import math
 from collections.abc import Callable
 from functools import wraps
 
+from verify.memo import built_once
 from verify.symbolic import expressions as ex
 from verify.symbolic.algebra import calls
 from verify.symbolic.core.context import Context
 from verify.symbolic.core.derivation import Split, Step, Stuck, Undefined
 from verify.symbolic.core.registry import apply_rules, rule
-from verify.symbolic.facts import is_infinite
+from verify.symbolic.facts import Fact, is_infinite
 
 Limits = tuple[ex.Symbol, ex.Expr, ex.Expr]
 
@@ -72,11 +74,35 @@ def value_of(problem: ex.Expr, context: Context) -> ex.Expr:
         return _from_minus_infinity(problem, context)
     value = closed_form(problem, context, TABLE_RULES)
     if value is None and not diverges(problem, context):
-        value = closed_form(problem, context)
+        value = _searched(problem, context)
     if value is None:
         value = apply_rules("convergence", problem, context)
     if value is None:
         raise Stuck(f"no rule evaluates {problem}")
+    return value
+
+
+@built_once
+def _failed_at_depth() -> dict[tuple, int]:
+    """One table for each claim, since its cases, its witness and its hints pose the same problems."""
+    return {}
+
+
+def _searched(problem: ex.Expr, context: Context) -> ex.Expr | None:
+    """A search that failed is not repeated under the same facts, unless it now has more room to nest.
+
+    One within another problem has used some rules up, so its failure says less.
+    """
+    linked, facts = problem.free_symbols, frozenset[Fact]()
+    while more := {fact for fact in context.facts if fact.free_symbols & linked} - facts:
+        linked, facts = linked.union(*(fact.free_symbols for fact in more)), facts | more
+    bound = tuple(variable for variable in context.bound if variable.symbol in linked)
+    key, depth = (problem, facts, bound, context.families, context.matrices, context.chance), len(context.trace.open)
+    if _failed_at_depth().get(key, math.inf) <= depth:
+        return None
+    within_another = any(isinstance(step.before, ex.Accumulation) for step in context.trace.open)
+    if (value := closed_form(problem, context)) is None and not within_another:
+        _failed_at_depth()[key] = depth
     return value
 
 

@@ -7,7 +7,7 @@ checks. A user's own rule also sees its problem as SymPy's. Few claims need any 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from typing import Any
 
@@ -102,6 +102,7 @@ class _Masks:
         return from_sympy(expr).xreplace({Symbol(mask.name): part for part, mask in self.masks.items()})
 
 
+@lru_cache(maxsize=256)
 def apart(rational: Any, x: Symbol) -> Any:
     """Partial fractions, or else the function itself. The caller must show their coefficients to be defined."""
     masks = _Masks()
