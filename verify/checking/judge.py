@@ -34,7 +34,7 @@ from verify.checking.random_evidence import RandomEvidence
 from verify.checking.reach import beyond_reach
 from verify.checking.reduced import Reduced
 from verify.checking.sharpness import drop_each_assumption
-from verify.checking.single_points import claims_nearby
+from verify.checking.single_points import claim_at, claims_nearby
 from verify.checking.verdicts import own_up, verdict_on_evidence, verdict_on_exact_trials, verdict_on_instances
 from verify.language import tree as t
 from verify.language.claim import Claim, Entry, Formula, Property, Question, Simulation
@@ -46,6 +46,7 @@ from verify.memo import forget_built
 from verify.numeric.sharing import sharing_values
 from verify.probability.lowering import has_named_laws, without_chance
 from verify.probability.mixed import averaged_out
+from verify.probability.model import parameters_of
 from verify.results import Evidence, Result, Settings, Verdict
 from verify.steps.records import CaseRecord, checksum
 from verify.symbolic.bounds import solver
@@ -319,7 +320,7 @@ def _judge_named_laws(
     evidence.record(result)
     if result.verdict is Verdict.REFUTED and isinstance(formula, Claim) and settings.derive:
         report(replace(result, checksum=checksum(result.cases)))
-        verdict_on = partial(_verdict_with_other_laws, settings)
+        verdict_on = partial(_verdict_with_other_laws, settings, parse_point(result.witness or {}))
         result.hint = clock.run(0.5, lambda: other_parameter(formula, verdict_on), _REPAIR) or ""
 
 
@@ -338,7 +339,16 @@ def _judge_plain(
     _judge_formula(plain, result, settings, clock, first, report)
 
 
-def _verdict_with_other_laws(settings: Settings, claim: Claim) -> Verdict:
+def _verdict_with_other_laws(settings: Settings, witness: Point, claim: Claim) -> Verdict:
+    """Most other laws fail at the same witness, where a derivation has only numbers to work with."""
+    numbers = {name: one for name, one in parameters_of(claim.space).items() if not (one.count or one.matrix)}
+    point = {name: witness[name] for name in numbers if name in witness}
+    if point and _verdict_on_laws(settings, claim_at(claim, point)) is Verdict.REFUTED:
+        return Verdict.REFUTED
+    return _verdict_on_laws(settings, claim)
+
+
+def _verdict_on_laws(settings: Settings, claim: Claim) -> Verdict:
     result, clock = Result("", Verdict.UNDECIDED), Clock(min(settings.timeout, time_left()) / 2)
     reduced = Reduced(claim, clock).formula
     if not has_named_laws(reduced):
