@@ -45,21 +45,24 @@ def _bessel(method: str, regular: bool) -> Callable[[Scalar, Scalar], Scalar]:
             with precision(2 * ctx.prec):  # for the digits that its series lose at an order near an integer
                 return finite(off_axis(x).bessel_k(ball(n)).real)
         if method == "bessel_j" and max(ctx.prec, 128) < 2 * x < 2 * _LARGEST_ARGUMENT and 10 * n > 9 * x:
-            return _power_series_j(ball(n), ball(x))
+            return _power_series_j(n, x)
         return by_series(method, x, n)
 
     return function
 
 
-def _power_series_j(n: arb, x: arb) -> arb:
+def _power_series_j(n: Scalar, x: Scalar) -> arb:
     """DLMF 10.2.2, with Arb's bound on the rest. Arb itself would take the expansion in 1/x, whose terms grow here."""
     square, order = float(x) ** 2 / 4, min(float(n), 1e15)
-    count, fallen = 0, 0.0  # in bits, from the largest term
-    while fallen < ctx.prec:
+    count, risen, fallen = 0, 0.0, 0.0  # in bits, to the largest term and from it
+    while fallen < ctx.prec + 2 * risen:
         count += 8
-        fallen += 8 * max(0, math.log2((count - 4) * (order + count - 4) / square))
-    series = acb(-x * x / 4).hypgeom([], [n + 1], n=count + 2).real
-    return finite(series * (x / 2) ** n * (n + 1).rgamma())
+        step = 8 * math.log2((count - 4) * (order + count - 4) / square)
+        risen, fallen = risen + max(0, -step), fallen + max(0, step)
+    with precision(ctx.prec + int(2 * risen)):  # the terms cancel: their sum lies about as far below the first
+        n, x = ball(n), ball(x)
+        series = acb(-x * x / 4).hypgeom([], [n + 1], n=count + 2).real
+        return finite(series * (x / 2) ** n * (n + 1).rgamma())
 
 
 def _complex_besselk(n: Any, z: Any) -> acb:
