@@ -22,6 +22,7 @@ from verify.symbolic.facts import SIGNS, Fact
 from verify.symbolic.proof import Reduction
 
 _QUICK_POINTS = 12
+_EFFORT_WITH_NO_LEAD = 300  # for the rules, at a point where the numerics see nothing while they decide others
 
 
 def quota(statement: t.Node) -> tuple[int, int]:
@@ -169,6 +170,8 @@ class ClaimEvidence:
         if not outcome.established and outcome.holds is False and not t.contains(reduced_statement, t.Approach):
             outcome = self.clock.run(0.2, lambda: reduced.at(point, rigorous=True), SEARCH) or outcome
         if not outcome.established:
+            if outcome.holds is None and not outcome.tie and self.hunt.decided:
+                region.context.trace.effort = min(region.context.trace.effort, _EFFORT_WITH_NO_LEAD)
             with region.context.trace.collecting(reduction.case.derivation):
                 if outcome.holds is not False and proof.holds(self.statement, reduction.values, region):
                     outcome = replace(outcome, holds=True, established=True)

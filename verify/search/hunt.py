@@ -10,6 +10,7 @@ from verify.numeric import Outcome
 from verify.search.candidates import Candidates, Edge
 from verify.search.coordinates import key_of, total_complexity, usable
 from verify.search.descent import close_gaps
+from verify.search.effort import NESTED
 from verify.search.enumeration import all_points
 from verify.search.far_ends import search_far_ends
 from verify.search.findings import Confirm, Findings, is_established_failure
@@ -162,6 +163,8 @@ class Hunt:
         candidates = Candidates(findings.statement, sampler, effort, self._boundaries)
         if not thorough:
             self._visit_all(filter(None, (edge.reach(simple, 0) for edge in candidates.edges())))
+            if not self.decided and effort is NESTED:
+                return
             self._fill(moderate, wanted if wanted < 100 else 0)
             return
         if (every := all_points(self._region, _MOST_LISTED if effort.cheap else 4 * wanted)) is not None:
@@ -175,7 +178,7 @@ class Hunt:
                 self._visit_all(candidates.divisible({name: whole.simple_values[0] for name, whole in wholes.items()}))
             self._visit_all(itertools.islice(filter(None, (candidates.mixture() for _ in range(60))), 3))
         if self.example is None or (not self.decided and not self._derive(list(findings.skipped.values()))):
-            self._fill(itertools.islice(moderate, _OPENING), 1)
+            self._fill(itertools.islice(moderate, 0 if effort is NESTED else _OPENING), 1)
             if not self.decided:
                 return
         edges = list(candidates.edges())

@@ -39,6 +39,7 @@ class Constraint:
         self.names = sorted(t.free_names(node))
         self.has_equality = any(op == "==" for _, op, _ in special_places.links(node))
         self._statement = compile_statement(node)
+        self._last: tuple[list, bool | None] = [], None
         self._alternatives = (
             [[Constraint(part) for part in conjuncts(option)] for option in node.args] if isinstance(node, t.Or) else []
         )
@@ -66,7 +67,13 @@ class Constraint:
         return clipped(whole, self._linear[0], self._linear[1], name, point)
 
     def holds(self, point: Point) -> bool | None:
-        """True and False are both established."""
+        """True and False are both established. A repair asks again after each move, most of which concern others."""
+        values = [point.get(name) for name in self.names]
+        if self._last[1] is None or self._last[0] != values:
+            self._last = values, self._decided(point)
+        return self._last[1]
+
+    def _decided(self, point: Point) -> bool | None:
         if self._alternatives:
             options = [_all(part.holds(point) for part in option) for option in self._alternatives]
             return True if True in options else None if None in options else False
