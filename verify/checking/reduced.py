@@ -18,6 +18,7 @@ from verify.language.branches import NEVER, any_of, map_branches
 from verify.language.domains import Domain, Space
 from verify.language.errors import InputError
 from verify.language.matrix_domains import MatrixDomain
+from verify.language.random_sorts import behind
 from verify.language.shorthand import negated
 from verify.probability.building import ONE, TRUE, ZERO, both, by_cases, either
 from verify.probability.densities import passes_to_a_limit
@@ -78,10 +79,7 @@ class Reduced(Generic[F]):
         """Without the laws and the families that it no longer speaks of."""
         space, assumptions = self.original.space, (*self._assumptions, *self.left_out)
         whole = t.Items((self.core, *assumptions))
-        used = set(t.free_names(whole))
-        used = used.union(
-            *(space.domains[name].names for name in self.model.ordered(used & self.model.variables.keys()))
-        )
+        used = behind(t.free_names(whole), space.domains)
         own = {name: one for name, one in space.domains.items() if name in used or not (one.law or one.count)}
         domains = own | {name: one for name, one in self._symbols.domains.items() if name in used}
         space = Space(domains, assumptions)
