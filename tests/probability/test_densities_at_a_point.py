@@ -8,6 +8,8 @@ import pytest
 from scipy_laws import IN_SCIPY
 
 import verify
+from verify.checking.clock import Clock
+from verify.checking.reduced import Reduced
 from verify.language import tree as t
 from verify.language.notation import Notation
 from verify.laws import LAWS
@@ -160,3 +162,45 @@ def test_a_formula_for_almost_all_levels_proves_nothing():
     """At the level 1 the integral is 0, and the density is not."""
     statement = "pdf(X^2 + cosh(Y), a) == 0"
     assert verify.check(statement, symbols=NORMALS, assume=["1 <= a", "a <= 1"], timeout=2).verdict != "proved"
+
+
+# The density of X at 0 is 0.82, of which the integral over T misses 1/2.
+PINCHED = {"T": "Uniform(-1, 1)", "X": "Normal(T, sd=T^2)", "Z": Z, "a": "(0, 1)"}
+
+
+@pytest.mark.parametrize(
+    ("expression", "is_generic"),
+    [
+        ("E(pdf(X, a - Z) | Z == a)", False),
+        ("E(pdf((X + Z | Z), a) | Z == a)", False),
+        ("E(pdf(X, a - 2*Z) | 2*Z == a)", False),
+        ("E(Z*pdf(X, a) | Z == a)", True),
+        ("E(pdf(X, a - K) | K == floor(2*a))", True),
+    ],
+)
+def test_no_symbol_sweeps_a_level_beside_an_observed_variable(expression, is_generic):
+    claim = Notation(PINCHED | {"K": "Bernoulli(1/2)"}).claim("c", f"{expression} == 7")
+    assert bool(without_chance(claim).generic) == is_generic
+
+
+@pytest.mark.parametrize(
+    ("statement", "wrong"),
+    [
+        ("E(pdf(X, a - Z) | Z == a) > 1/2", "refuted"),
+        ("Integral(E(pdf(X, x - Z) | Z == x), (x, 0, 1)) < 1/2", "proved"),
+    ],
+)
+def test_an_observation_may_hold_a_level_still(statement, wrong):
+    assert verify.check(statement, symbols=PINCHED, timeout=2.5).verdict != wrong
+
+
+def test_a_sample_cannot_be_solved_for_its_shared_centre():
+    """Y[2] - Y[1] is pinched as X is, and the mass at T = 0 alone gives the density phi(0)/2."""
+    symbols = {"m": Z, "T": "Uniform(-1, 1)", "Y[2]": "Normal(m + i*T, sd=T^2) for i", "y[2]": "[0, 0]"}
+    assert verify.check("pdf(Y, y) > 19/100", symbols=symbols, timeout=2).verdict != "refuted"
+
+
+def test_a_law_keeps_the_ancestors_behind_its_means():
+    symbols = {"T": "Uniform(0, 1)", "X": "Normal(T, var=1)", "W": "Normal(E(X), var=1)"}
+    reduced = Reduced(Notation(symbols).claim("c", "E(W) == 1/2"), Clock(5), derive=False)
+    assert reduced.formula.space.domains.keys() == symbols.keys()

@@ -25,6 +25,8 @@ class Sweeps:
     free: frozenset[str] = frozenset()  # the real symbols that a witness can move
     averaged: frozenset[str] = frozenset()  # those of which a null set of values does not matter
     generic: set[str] = field(default_factory=set)  # the free ones that were used: a tree is right at almost all values
+    # Each observed variable of an outer mean, with the symbols that its value may follow and so cancel.
+    followed: dict[str, frozenset[str]] = field(default_factory=dict)
 
     @contextmanager
     def _with(self, free: frozenset[str], averaged: frozenset[str]) -> Iterator[None]:
@@ -36,6 +38,11 @@ class Sweeps:
 
     def averaging(self, names: Set[str]) -> AbstractContextManager[None]:
         return self._with(self.free - names, self.averaged | names)
+
+    def at_outcome(self, hidden: Set[str], observed: Set[str]) -> AbstractContextManager[None]:
+        """Inside a mean, whose variables with a density have these new names."""
+        self.followed |= dict.fromkeys(observed, self.free | self.averaged)
+        return self.averaging(hidden)
 
     def inside(self, node: t.Binder) -> AbstractContextManager[None]:
         """An integral ignores a null set, and so does a limit that exists. A search for an extreme may land in one."""
@@ -71,10 +78,13 @@ class Sweeps:
     ) -> dict[Observation, str]:
         """Each with a symbol that moves its level, and neither the model nor a level that is yet to be taken.
 
-        By Fubini's theorem, a null set of those levels is then met by a null set of values of the symbols.
+        By Fubini's theorem, a null set of those levels is then met by a null set of values of the symbols. That needs
+        every other name to stay as a symbol moves, or to have countably many values.
         """
         laws = (part for law in joint.densities.values() for part in (law.body, law.lo, law.hi))
-        names -= t.free_names(t.Items((*laws, *events, *(side for side, _ in seen))))
+        in_model = t.free_names(t.Items((*laws, *events, *(side for side, _ in seen))))
+        outer = in_model.union(*(t.free_names(level) for _, level in seen)).difference(joint.densities)
+        names = names.difference(in_model, *(self.followed.get(name, ()) for name in outer))
         found: dict[Observation, str] = {}
         for one in (one for one in [*seen] * len(seen) if one not in found):
             others = t.free_names(t.Items(tuple(other[1] for other in seen if other != one and other not in found)))

@@ -59,6 +59,7 @@ class Joint:
     by_cdf: bool  # a law's distribution function is used even where a single integral would do
     improper: frozenset[str] = frozenset()  # the variables whose densities need not total 1
     pivots: Mapping[t.Node, str] = field(default_factory=dict)  # the variables for which some sides are to be solved
+    repeated: frozenset[str] = frozenset()  # the variables of which each stands for all the members of a family
 
     def variables_in(self, *nodes: t.Node) -> list[str]:
         names = t.free_names(t.Items(nodes))

@@ -299,10 +299,11 @@ class Lowering:
             raise CannotLower(f"a mean is over more than {_MOST_VARIABLES} variables")
         values = {name: t.Var(self.fresh(name)) for name in names}
         seen = self.model.random_in(*equations_in(parts))
-        smooth = {x.name for name, x in values.items() if not (self.model.is_discrete(name) or name in seen)}
+        smooth = {x.name for name, x in values.items() if not self.model.is_discrete(name)}
+        observed = smooth.intersection(values[name].name for name in seen)
 
         def at_outcome(part: t.Node) -> t.Node:
-            with self.sweeps.averaging(smooth):
+            with self.sweeps.at_outcome(smooth - observed, observed):
                 return self._bound(fixed(part, values), ranges)
 
         densities: dict[str, Density] = {}
@@ -381,12 +382,16 @@ class Lowering:
             top = posterior.total(ONE, given, event)
         return by_cases((self._ratio(top, posterior, given, doubt, constant=True), valid))
 
-    def doubt(self, conditions: Sequence[t.Node], pivots: Sequence[str]) -> t.Node:
-        """That the weight of these equations, each solved for its variable, may not be their density."""
-        joint, parts = self._joint([*conditions, *map(t.Var, pivots)], self.ranges)
-        given, names = parts[: len(conditions)], parts[len(conditions) :]
-        chosen = {t.children(one)[0]: str(name) for one, name in zip(given, names, strict=True)}
-        return regularity.doubt(replace(joint, pivots=chosen), *joint.parted(given))
+    def doubt(self, conditions: Sequence[t.Node], pivots: Sequence[str], members: Sequence[str] = ()) -> t.Node:
+        """That the weight of these equations, each solved for its variable, may not be their density.
+
+        Each of the `members` stands for all those of its family.
+        """
+        lists = (t.Items(tuple(map(t.Var, names))) for names in (pivots, members))
+        joint, (*given, names, repeated) = self._joint([*conditions, *lists], self.ranges)
+        chosen = {t.children(one)[0]: str(name) for one, name in zip(given, t.children(names), strict=True)}
+        joint = replace(joint, pivots=chosen, repeated=t.free_names(repeated))
+        return regularity.doubt(joint, *joint.parted(given))
 
     def weight(self, conditions: Sequence[t.Node]) -> t.Node:
         """The chance of some events, times a density of some observations. The model must be derived."""

@@ -13,6 +13,9 @@ hidden variables' densities and of the pivots' weights: a pivot's density at its
 By 1 and 2, Scheffé's lemma makes the hidden variables' law continuous in total variation. By 1 and 3, dominated
 convergence does the same for the integrand. So the density is continuous there, and so is the posterior. The proof is
 the same for a series as for an integral.
+
+One member may stand for a whole family, since a product of such bounds is one too. But then each member needs a pivot
+of its own: a variable that they share can be solved for only once.
 """
 
 from __future__ import annotations
@@ -158,12 +161,14 @@ class _Test:
         return {name: observed[name] for name in self.joint.in_order(after) if name in observed}
 
     def doubt(self) -> t.Node:
-        joint = self.joint
+        joint, solved = self.joint, self.solved.items()
+        if any(name not in joint.repeated and joint.repeated & t.free_names(side) for name, (side, _) in solved):
+            return TRUE
         # The roots are wanted near the levels, so nothing may be known of those.
-        levels = {f"@level of {name}": level for name, (_, level) in self.solved.items()}
+        levels = {f"@level of {name}": level for name, (_, level) in solved}
         roots = [
             Solver(name, joint.ranges).roots(side, t.Var(level))
-            for (name, (side, _)), level in zip(self.solved.items(), levels, strict=True)
+            for (name, (side, _)), level in zip(solved, levels, strict=True)
         ]
         branches = list(itertools.islice(itertools.product(*roots), _MOST_BRANCHES + 1))
         if len(branches) > _MOST_BRANCHES:

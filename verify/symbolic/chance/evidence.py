@@ -115,6 +115,7 @@ class Evidence:
     def _is_regular(self) -> bool:
         """By the theorem in `verify.probability.regularity`. A bound for each member gives one for their product."""
         draw, levels = self.draw, self.levels
+        members = [one.symbol.name for one in draw.variables if one.count is not None]
         if len(self.pivots) < len(levels):
             return False
         if draw.has_families:
@@ -133,7 +134,7 @@ class Evidence:
                 ex.Member(level, i) if whole else level for level, whole in zip(levels, is_whole, strict=True)
             )
         seen = tuple(t.compare(tree_of(x), "==", tree_of(level)) for x, level in zip(draw.values, levels, strict=True))
-        doubt = draw.lowering(t.Items(seen)).doubt(seen, [x.name for x in self.pivots])
+        doubt = draw.lowering(t.Items(seen)).doubt(seen, [x.name for x in self.pivots], members)
         return not truth(doubt, draw.context.names, draw.context)
 
 
