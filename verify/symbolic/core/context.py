@@ -102,10 +102,15 @@ class Context:
         places = [place for place, variable in enumerate(self.bound) if variable.kind in ("large", "near")]
         if not (self.chance and places) or any(one.kind == "outcome" for one in self.bound[places[-1] :]):
             return context
-        others = (variable for variable in self.bound if variable.kind != "outcome")
-        outcomes = (Bound(x, "outcome") for x in ex.random_symbols(ex.Tuple(*self.symbols)))
-        bound = (*others, *outcomes)
-        return replace(context, parameters=self.parameters - {one.symbol for one in bound}, bound=bound)
+        return context.drawing(*ex.random_symbols(ex.Tuple(*self.symbols)))
+
+    def drawing(self, *symbols: ex.Symbol) -> Context:
+        """With these random symbols over all their outcomes at once, so that no neighbourhood may depend on them."""
+        if not any(variable.kind in ("large", "near") for variable in self.bound):
+            return self if self.symbols.issuperset(symbols) else self.having(*symbols)
+        others = (variable for variable in self.bound if variable.symbol not in symbols)
+        bound = (*others, *(Bound(x, "outcome") for x in symbols))
+        return replace(self, parameters=self.parameters.difference(symbols), bound=bound)
 
     @cached_property
     def of_outcomes(self) -> Context:
@@ -127,7 +132,7 @@ class Context:
         return replace(self, facts=(*self.facts, *(fact for fact in facts if fact not in self.facts)))
 
     def having(self, *symbols: ex.Symbol) -> Context:
-        """With more symbols, each over its own domain."""
+        """With more symbols, each over its own domain. They come first, so a neighbourhood may depend on them."""
         return replace(self, parameters=self.parameters.union(symbols))
 
     def unused(self, name: str) -> str:
@@ -173,7 +178,7 @@ class Context:
     def with_matrix(self, name: str, rows: ex.Expr, columns: ex.Expr) -> tuple[ex.Matrix, Context]:
         """A new variable over all matrices of a shape, and the context with it."""
         matrix = ex.Named.of(symbol := self.fresh(name), rows, columns)
-        return matrix, replace(self.having(symbol), matrices=(*self.matrices, matrix))
+        return matrix, replace(self.binding(Bound(symbol, "matrix")), matrices=(*self.matrices, matrix))
 
     def about_matrices(self, service_name: str, subject: Any) -> Any:
         """The algebra of matrices lies above the bounds that need it."""

@@ -49,8 +49,8 @@ class Bound:
     """A variable that an operator introduced."""
 
     symbol: ex.Symbol
-    # "range" (an open interval), "index" (integers), "large" (tends to +oo), "near" (about `centre`), or "outcome"
-    # (a random symbol, under a mean)
+    # "range" (an open interval), "index" (integers), "large" (tends to +oo), "near" (about `centre`), "outcome"
+    # (a random symbol, under a mean), or "matrix" (over all those of a shape)
     kind: str
     centre: ex.Expr | None = None
     width: ex.Expr | None = None  # of an index whose range may be empty: its last value less its first

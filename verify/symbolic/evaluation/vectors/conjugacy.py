@@ -54,14 +54,19 @@ class Spread:
                 return Spread(outcome, named[0], inverted), ex.as_matrix(rest)
         raise Stuck("a variance is no multiple of one mixing symbol")
 
-    def add(self, count: ex.Expr, squares: ex.Matrix) -> None:
-        """For the likelihood det(value)^(-count/2) exp(-trace(inv(value) squares)/2)."""
+    def add(self, count: ex.Expr, squares: ex.Matrix, rigid: ex.Expr | None = None) -> None:
+        """For the likelihood det(value)^(-count/2) exp(-trace(inv(value) squares)/2).
+
+        The squares are positive wherever `rigid` is, which is the shorter of the two, and so the cheaper to try.
+        """
         outcome, was_improper = self.outcome, self.scale.is_zero
+        if squares.rows != self.scale.rows:
+            raise Stuck("a prior is not conjugate")
         self.df, self.scale = self.df + count, outcome.tidied(self.scale + squares)
         if was_improper:
-            rigid = gt(outcome.likelihood.rigid)  # the shorter of the two, and so the cheaper to try
-            if not (outcome.context.proves(rigid) or outcome.context.establishes(gt(squares.value))):
-                outcome.context.require(rigid)
+            proper = gt(squares.value if rigid is None else rigid)
+            if not (outcome.context.proves(proper) or outcome.context.establishes(gt(squares.value))):
+                outcome.context.require(proper)
         # The squares are positive semidefinite. Where they are not 0, the observations outnumber the flat symbols.
         known = matrix_is(self.scale, "positive definite"), ge(count, int(was_improper))
         outcome.context = outcome.context.assume(*known[: 1 + bool(count.is_integer)])
@@ -123,7 +128,7 @@ def observe_normal(outcome: Outcome, scale: ex.Expr) -> Callable[[], ex.Expr] | 
         for gap, variance in found.gaps:
             spread, factor = Spread.in_variance(outcome, variance)
             _require_no_parents(outcome, spread.symbol)
-            if gap.has(*outcome.mixing):
+            if gap.has(*outcome.mixing) or not factor.is_number:
                 raise Stuck("a prior is not conjugate")
             spread.add(ex.S.One, gap @ gap.T / factor.value)
         return None
@@ -134,7 +139,7 @@ def observe_normal(outcome: Outcome, scale: ex.Expr) -> Callable[[], ex.Expr] | 
         spread, _ = Spread.in_variance(outcome, ex.as_matrix(scale))
         _require_no_parents(outcome, spread.symbol)
         before = spread.constant
-        spread.add(found.count, ex.as_matrix(found.square))
+        spread.add(found.count, ex.as_matrix(found.square), found.rigid)
         tail = spread.constant / before
 
     def density() -> ex.Expr:

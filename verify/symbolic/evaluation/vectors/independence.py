@@ -35,13 +35,17 @@ def _linear_forms(value: ex.Matrix, outcome: Outcome) -> Iterator[Affine]:
 
 
 def _of_parts(value: ex.Matrix, outcome: Outcome) -> Iterator[Affine]:
-    """A column over or times a random number, such as the residuals over their norm."""
-    scale = next(iter(value.terms.values()))
-    rest = value / scale
-    if any(coefficient.has(*outcome.mean) for coefficient in rest.terms.values()) or value.columns != 1:
+    """A sum of columns, each times a random number, such as the residuals over their norm. Nothing is divided out,
+    since it may be 0."""
+    if value.columns != 1:
         raise Stuck("it is no function of linear forms that can be told")
-    yield outcome.affine(rest)
-    yield from _linear_forms(ex.as_matrix(scale), outcome)
+    columns: dict[ex.Expr, list[tuple[ex.Word, ex.Expr]]] = {}
+    for word, coefficient in value.terms.items():
+        steady, random = coefficient.as_independent(*outcome.mean, as_Add=False)
+        columns.setdefault(random, []).append((word, steady))
+    for random, terms in columns.items():
+        yield outcome.affine(value.with_terms(terms))
+        yield from _linear_forms(ex.as_matrix(random), outcome)
 
 
 def uncorrelated(first: ex.Matrix, second: ex.Matrix, outcome: Outcome) -> list[Fact]:

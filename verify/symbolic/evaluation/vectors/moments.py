@@ -92,6 +92,8 @@ def _by_own_law(name: str, value: ex.Matrix, outcome: Outcome) -> Any:
     inner = (part.args[0] for part in value.value.atoms(ex.Pow, ex.log, ex.Abs))
     random = list(outcome.letters)
     for base in sorted({*inner, *value.value.atoms(ex.Trace)}, key=ex.simplest_first):
+        if not base.free_symbols <= outcome.context.symbols:  # with an index in it, it is several statistics
+            continue
         stand_in = outcome.context.fresh("u")
         if base.has(*random) and not (plain := value.value.xreplace({base: stand_in})).has(*random):
             with suppress(Stuck):

@@ -61,7 +61,7 @@ class _Line:
         self.varies = self.context.decide(gt(self.variance))
         self.given = given = copy(outcome)
         if self.varies:
-            given.context = self.context.having(self.x)
+            given.context = self.context.drawing(self.x)
             across = {a: outcome.covariance(outcome.affine(outcome.letters[a]), form) for a in outcome.mean}
             given.mean = {a: mean + across[a] * (self.x / ex.sqrt(self.variance)) for a, mean in outcome.mean.items()}
             given.cov = {(a, b): c - across[a] @ across[b].T / self.variance for (a, b), c in outcome.cov.items()}

@@ -33,6 +33,7 @@ from verify.symbolic.evaluation.vectors.outcome import Outcome, observations, ou
 from verify.symbolic.evaluation.vectors.recognition import Subject, law_of, same_parameters, sure_value
 from verify.symbolic.evaluation.vectors.space import constant_of, is_constant, is_improper
 from verify.symbolic.facts import Fact, gt, matrix_is
+from verify.symbolic.matrices.operations import refuse_ranges_inside
 
 _REASONS = {
     "E": "moments of the laws",
@@ -201,6 +202,7 @@ def _value(node: t.Node, names: Environment, context: Context) -> Any:
     assert isinstance(node, t.Functional)
     with context.trace.aside() as work:
         value = _FUNCTIONALS[node.name](node, names, context)
+    refuse_ranges_inside(value, context)
     named = behind(t.free_names(node), context.model.variables)
     if not context.model.random_in(node) and all(stands_for_itself(name, names, context) for name in named):
         step = Step(_REASONS.get(node.name, "distribution function of the law"), "", node, context, value)

@@ -90,14 +90,15 @@ class Outcome:
 
     def _shut_out_the_outer_outcome(self) -> None:
         """A symbol that is drawn here has the same name outside, where it means another draw, perhaps by another law.
-        So no fact about it comes in, and no value that names it."""
+        So no fact about it comes in, no value that names it, and no neighbourhood that depends on it."""
         context = self.context
         values = (value for name, value in self.names.items() if name not in self.order)
         centres = (variable.centre for variable in context.bound if variable.centre is not None)
         if any(self._drawn & value.free_symbols for value in (*values, *centres)):
             raise Stuck("a value depends on another draw of a random symbol")
         if len(kept := self._of_no_draw(context)) < len(context.facts):
-            self.context = context.only(kept)
+            context = context.only(kept)
+        self.context = context.drawing(*sorted(self._drawn, key=str))
 
     def _of_no_draw(self, context: Context) -> list[Fact]:
         return [fact for fact in context.facts if self._drawn.isdisjoint(fact.free_symbols)]
@@ -106,7 +107,10 @@ class Outcome:
     def outside(self) -> Context:
         """The context around it, with what has been learned here that holds whatever is drawn."""
         facts = tuple(dict.fromkeys((*self._outer.facts, *self._of_no_draw(self.context))))
-        return self.context if facts == self.context.facts else replace(self.context, facts=facts)
+        inner, bound = self.context, self._outer.bound
+        if (facts, bound) == (inner.facts, inner.bound):
+            return inner
+        return replace(inner, parameters=inner.symbols - {one.symbol for one in bound}, facts=facts, bound=bound)
 
     @contextmanager
     def almost_surely(self) -> Iterator[None]:
@@ -168,7 +172,7 @@ class Outcome:
         """Whether the observation surely is, or else leaves out a point of the claim. For that, it must depend on the
         point alone: where it varies with a binder or an outer outcome, an impossible one makes a term undefined."""
         used = {symbol for part in (value, *law.values.values()) for symbol in part.free_symbols} - self.letters.keys()
-        if any(variable.symbol in used for variable in self.context.bound):
+        if any(variable.symbol in used and variable.kind != "outcome" for variable in self.context.bound):
             return False
         conditions = list(conjuncts(*self.conditions))
         if all(map(is_bare, conditions)) or (t.Var(name) in conditions and not self.model.parents[name]):
@@ -186,7 +190,7 @@ class Outcome:
     def hidden(self, law: Known) -> ex.Symbol:
         """A new positive random number, independent of the rest."""
         symbol = self.context.fresh("w", positive=True)
-        self.context = self.context.having(symbol)
+        self.context = self.context.drawing(symbol)
         self.letters[symbol], self.mixing[symbol] = ex.as_matrix(symbol), law
         return symbol
 
@@ -300,7 +304,8 @@ def stands_for_itself(name: str, names: Environment, context: Context) -> bool:
     value = names.get(name)
     if value is None or not isinstance(value.letter if isinstance(value, ex.Matrix) else value, ex.Named | ex.Symbol):
         return False
-    return ex.to_tree(value) == t.Var(name) and symbol_of(value) in context.parameters
+    drawn = {variable.symbol for variable in context.bound if variable.kind == "outcome"}
+    return ex.to_tree(value) == t.Var(name) and symbol_of(value) in context.parameters | drawn
 
 
 def observations(conditions: Iterable[t.Node], names: Environment, context: Context) -> list[Observation]:

@@ -8,7 +8,7 @@ from verify.symbolic.evaluation.vectors.means import entry_picked, inverse_law
 from verify.symbolic.evaluation.vectors.outcome import Outcome
 from verify.symbolic.evaluation.vectors.recognition import FAMILY, Subject
 from verify.symbolic.evaluation.vectors.webs import COLUMN, ROW, webs, weight_in_trace
-from verify.symbolic.facts import eq, gt, matrix_is
+from verify.symbolic.facts import eq, gt, matrix_is, ne
 from verify.symbolic.rules.vectors.normal import multiple_of
 
 
@@ -120,6 +120,8 @@ def hotelling(subject: Subject, context: Context) -> Known | None:
         return None
     top, bottom = ex.fraction(subject.value.value)
     is_below = not top.has(*outcome.letters)
+    if is_below:
+        context.require(ne(top))
     letter, weight = weight_in_trace(bottom / top if is_below else subject.value.value, *named)
     law = inverse_law(law, outcome) if isinstance(letter, ex.Inverse) else law
     others: tuple[ex.Matrix | Known, ...] = (*outcome.mean.values(), *outcome.cov.values(), *outcome.mixing.values())
