@@ -1,9 +1,16 @@
 import compileall
 import gc
+import pickle
 import sys
+from contextlib import nullcontext
+from types import SimpleNamespace
 
+import pytest
 from hypothesis import HealthCheck, settings
 from sweeps import sweep
+
+from verify.running import runner
+from verify.running.pool import Ending
 
 gc.set_threshold(100_000, 20, 100)  # many tests run the engine in this process
 
@@ -11,6 +18,17 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _verdicts_without_workers(request, monkeypatch):
+    """These folders ask for hundreds of single verdicts, and a fork of this large process costs as much as each."""
+
+    def run(jobs):
+        return (Ending(job, pickle.loads(pickle.dumps(job.work(lambda _: None))), 0) for job in jobs)
+
+    if request.path.parent.name in ("matrices", "probability"):
+        monkeypatch.setattr(runner, "Pool", lambda *_: nullcontext(SimpleNamespace(run=run)))
 
 
 def pytest_configure(config):
