@@ -3,10 +3,14 @@
 import re
 
 import pytest
+from flint import fmpq
 
 import verify
 from verify.checking.matrix_trials import MatrixTrials
+from verify.language.domains import parse_point
 from verify.language.notation import Notation
+from verify.matrices.lowering import Lowering
+from verify.matrices.ratios import CannotLower
 
 SYMBOLS = {
     "x": "vector(2)",
@@ -114,3 +118,26 @@ def test_no_instance_fails_a_true_claim(statement):
 @pytest.mark.parametrize("scale", ["sqrt(1/s)", "log(2 + v)", "2^v", "atan(v)"])
 def test_a_variance_that_is_analytic_throughout_is_almost_nowhere_zero(scale):
     assert glance_at(f"P({scale}*z[1] < 0) == 1/3").witness
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        "E(z[1] | s == {}) == 1/(c - 2)",
+        "log(c - 2)*E(z | s == {}) == 0",
+        "x[c + 1] == pdf((z | s == {}), x)",
+        "E(z[1]/(c - 2)) == E(z[1] | s == {})",
+        "PositiveDefinite(inv(zeros(2, 2))*Var(z | s == {}))",
+    ],
+)
+@pytest.mark.parametrize(("level", "is_witness"), [("1 - c", False), ("c", True)])
+def test_a_null_condition_in_an_assumption_leaves_the_point_out_though_its_part_has_no_value(part, level, is_witness):
+    statement, assumed = "c*x.T*x < 0", f"c == 2 or {part.format(level)}"
+    claim = Notation(symbols_in(statement, assumed)).claim("c", statement, assume=[assumed])
+    assert MatrixTrials(claim, 0).fails_at(parse_point({"c": "2", "x": "Matrix([1, 1])"})) is is_witness
+
+
+def test_an_end_of_a_range_keeps_its_domain_though_a_part_cancels():
+    statement = Notation(symbols_in("x c")).claim("c", "All(x[i] > 0, (i, 1, 2 + 0*sqrt(c - 2)))").core
+    with pytest.raises(CannotLower, match="may be undefined"):
+        Lowering({"x": [[fmpq(1)], [fmpq(1)]], "c": [[fmpq(1)]]}).statement(statement)

@@ -50,7 +50,11 @@ class Lowering:
             case t.Definite():
                 return self._guarded(self._definite, node)
             case t.All():
-                return connected([inside.statement(node.body) for inside in self._each(node)], either=False)
+                with self.numbers.guarded() as guards:
+                    members = self._each(node)
+                if guards:
+                    raise CannotLower(f"an end of the range of '{node.var}' may be undefined")
+                return connected([inside.statement(node.body) for inside in members], either=False)
             case t.Eventually():
                 inside, names = self._inside(node)
                 return t.map_scopes(node, self.tree, inside.statement(node.body), *names)

@@ -74,14 +74,14 @@ def outcome_of(core: t.Node) -> Outcome:
     return outcome
 
 
-def outcome_at(statement: t.Node, point: Values, model: Model = _NO_CHANCE) -> Outcome:
-    """Raises CannotLower."""
+def outcome_at(statement: t.Node, point: Values, model: Model = _NO_CHANCE, is_assumed: bool = False) -> Outcome:
+    """Raises CannotLower. A point that is left out neither fails a statement nor meets an assumption."""
     try:
         core = (lowering := lowering_at(point, model)).statement(statement)
     except NoValue:
         raise CannotLower("the end of a range is undefined") from None
     outcome = outcome_of(core)
-    if outcome.holds is False and lowering.may_leave_out(statement):
+    if (is_assumed or outcome.holds is False) and lowering.may_leave_out(statement):
         raise CannotLower("a condition may have density 0")
     if outcome.holds is False and lowering.numbers.doubts(core, outcome.failure):
         raise CannotLower("a part may be infinite, or a law may differ only where a condition has no chance")
@@ -144,7 +144,7 @@ class MatrixPoints:
 
     def surely(self, truth: bool, statement: t.Node, point: Values) -> bool:
         with suppress(CannotLower):
-            outcome = outcome_at(statement, point, self.model)
+            outcome = outcome_at(statement, point, self.model, is_assumed=truth)
             return outcome.holds is truth and outcome.established
         return False
 
