@@ -77,7 +77,7 @@ def _for_want_of_a_moment(sequence: t.Node, noises: Noises) -> LimitLaw:
     (name, total), *others = statistics.items() or [("", sequence)]
     if isinstance(total, t.Sum) and not others and not noises.any_law:
         s = ex.Symbol(noises.declared("S", None))
-        line = ex.linear_parts(evaluate(plain, {**noises.names, name: s}, noises.far.having(s)), s)
+        line = ex.linear_parts(evaluate(noises.as_numbers(plain), {**noises.names, name: s}, noises.far.having(s)), s)
         shift, at_one = (t.substitute(plain, {name: value}) for value in (ZERO, ONE))
         if line and Sums(noises, finely=True).diverges(total, minus(at_one, shift), shift):
             return _unbounded("a moment is infinite", sequence, noises)
@@ -138,7 +138,7 @@ def _branches(tree: t.Node, noises: Noises, far: Context, when: tuple[Fact, ...]
 
 
 def _limit(tree: t.Node, noises: Noises, far: Context) -> ex.Expr:
-    body = evaluate(tree, noises.names, far)
+    body = evaluate(noises.as_numbers(tree), noises.names, far)
     if is_infinite(body):
         raise Stuck("the sequence is infinite")
     # An expansion holds uniformly near any values of the noises at which it makes the same choices. That cannot be

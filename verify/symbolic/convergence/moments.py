@@ -16,9 +16,32 @@ from verify.symbolic.evaluation.events import at_an_outcome
 
 
 def member_law(member: t.Indexed, noises: Noises) -> t.Node:
-    law = noises.domains[member.name].law
-    assert law is not None
-    return t.substitute(law.body, {law.var: member.index}) if isinstance(law, t.EachLaw) else law
+    """With its means worked out, so that its form shows how it changes with the index, and on what it depends.
+
+    A mean that is still random stays, if it names just the members at the law's own index.
+    """
+    law, count = noises.domains[member.name].law, noises.domains[member.name].count
+    assert law is not None and count is not None
+    i = t.Var(t.fresh_name("@i", t.bound_within(law)))
+    body = t.substitute(law.body, {law.var: i}) if isinstance(law, t.EachLaw) else law
+    if t.contains(body, t.Family):
+        raise Stuck("a law names a whole family")
+
+    def worked_out(part: t.Node) -> t.Node:
+        if not t.contains(part, t.Functional):
+            return part
+        if not random_names(part, noises.random):
+            return without_means(part, noises)
+        if not isinstance(part, t.Functional):
+            return t.map_children(part, worked_out)
+        if any(one.index != i for one in t.walk(part) if isinstance(one, t.Indexed)):
+            raise Stuck("a random mean in a law names another member")
+        return part
+
+    ranges = (t.Sum(body, i.name, ONE, count), *(part for part in t.walk(body) if isinstance(part, t.Binder)))
+    if not all(_has_averaged_members(one, noises) for one in ranges):
+        raise Stuck("a member may not exist")
+    return t.substitute(worked_out(body), {i.name: member.index})
 
 
 def members_in(node: t.Node, noises: Noises) -> list[t.Indexed]:
@@ -32,7 +55,8 @@ def members_in(node: t.Node, noises: Noises) -> list[t.Indexed]:
                 if any(t.bound_by(binder) & t.free_names(one.index) for one in within(binder.body)):
                     raise Stuck("a law names many members")
             yield from within(law)
-        for inner in () if isinstance(part, t.Functional) else t.children(part):
+        is_constant = isinstance(part, t.Functional) and not random_names(part, noises.random)
+        for inner in () if is_constant else t.children(part):
             yield from within(inner)
 
     return list(dict.fromkeys(within(node)))
@@ -71,7 +95,11 @@ def without_means(node: t.Node, noises: Noises, given: Collection[str] = ()) -> 
         law = member_law(member, noises)
         law = without_means(law, noises) if given else law  # a mean in it averages over the given symbols too
         domains[str(single(member))] = Domain(law=single(law))
-    return lowered(single(node), Space(domains))[0]
+    node = single(node)
+    laws = (domains[name].law for name in behind(t.free_names(node), domains) if name in domains)
+    if t.contains(t.Items((node, *filter(None, laws))), t.Indexed, t.Family):
+        raise Stuck("a mean turns on further members")
+    return lowered(node, Space(domains))[0]
 
 
 def is_known_finite(term: t.Node, noises: Noises) -> bool:

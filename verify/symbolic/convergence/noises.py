@@ -12,6 +12,7 @@ from verify.language.expand import expand
 from verify.language.random_sorts import behind
 from verify.probability.building import ONE, ZERO, condition, plus, times
 from verify.probability.densities import density_of
+from verify.probability.model import RANDOM_PARTS
 from verify.probability.ranges import Ranges
 from verify.symbolic import expressions as ex
 from verify.symbolic.algebra.normal import simplified
@@ -81,10 +82,17 @@ class Noises:
         self.names = {**region.names, node.var: path}
 
     def value(self, tree: t.Node) -> ex.Expr:
-        return evaluate(tree, self.names, self.far)
+        return evaluate(self.as_numbers(tree), self.names, self.far)
 
     def holds(self, condition: t.Node) -> bool:
-        return truth(condition, self.names, self.far)
+        return truth(self.as_numbers(condition), self.names, self.far)
+
+    def as_numbers(self, tree: t.Node) -> t.Node:
+        """The tree, if it may be evaluated in `names`. There a named variable is a number, and no mean averages it."""
+        averaged = t.Items(tuple(part for part in t.walk(tree) if isinstance(part, RANDOM_PARTS)))
+        if t.free_names(averaged) & self.random - self.any_law:
+            raise Stuck("a mean of a named law is not worked out")
+        return tree
 
     def limit(self, tree: t.Node) -> ex.Expr:
         """Of a count or a parameter. The step that relies on it is the theorem's own."""
