@@ -24,7 +24,7 @@ from verify.symbolic.core.context import Context
 from verify.symbolic.core.derivation import Split, Stuck, Undefined
 from verify.symbolic.core.relations import finite, relate
 from verify.symbolic.evaluation.values import evaluate
-from verify.symbolic.facts import Fact, gt, is_infinite
+from verify.symbolic.facts import Fact, gt, is_infinite, ne
 
 
 @dataclass(frozen=True)
@@ -123,6 +123,8 @@ def _with_value(
             if x in used and not (line and not draw.is_random(line[0])):
                 continue
             if x in used and any(pivot in draw.behind(other.law) for other in draw.named_in(value)):
+                continue
+            if x in used and line and not draw.context.decide(ne(line[0])):
                 continue
             pivots.append(x)
             factor = _alone(draw, pivot).weight(t.compare(tree_of(value), "==", tree_of(level)))

@@ -64,7 +64,7 @@ def _combinations(draw: Draw, one: Variable, other: Variable) -> Iterator[tuple[
 def _with_sum(
     terms: tuple[ex.Expr, ex.Symbol, ex.Expr, ex.Symbol], inside: Context, new: ex.Expr, total: ex.Expr
 ) -> ex.Expr | None:
-    """With `new` for a x + b y, if the total is a linear function of that."""
+    """With `new` for a x + b y, if the total is a linear function of that. It is right only where a is not 0."""
     a, x, b, y = terms
     form = _form(total, x, y) if total.is_Add and total.has(x) else None
     return form[0] / a * new + form[2] if form and is_zero(form[0] * b - form[1] * a, inside) else None
@@ -79,12 +79,12 @@ def sum_of_independent(draw: Draw, context: Context) -> Change | None:
             continue
         x, y, held = one.symbol, other.symbol, draw.given_the_rest([one, other]).context
         for a, b in itertools.islice(_combinations(draw, one, other), 1):
-            with_sum = partial(_with_sum, (a, x, b, y), draw.inside)
-            if _rewritten(draw, partial(with_sum, ex.Dummy("t")), one, other) is None:
+            if _rewritten(draw, partial(_with_sum, (a, x, b, y), draw.inside, ex.Dummy("t")), one, other) is None:
                 continue
             if image := sum_of_two(Image(one.law, a), Image(other.law, b), held):
                 new, wider = draw.with_image("T", image)
-                changed = _rewritten(wider, partial(with_sum, new), one, other)
+                terms = (a, x, b, y) if held.decide(ne(a)) else (b, y, a, x)  # they are not both 0
+                changed = _rewritten(wider, partial(_with_sum, terms, draw.inside, new), one, other)
                 return Change(changed, draw.has_law(a * x + b * y, image)) if changed else None
     return None
 
