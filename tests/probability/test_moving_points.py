@@ -51,3 +51,8 @@ def test_a_claim_about_vectors_whose_every_point_is_left_out_is_not_proved():
     statement = "E(z[1] | s == c) == 0"
     assert verify.check(statement, symbols=symbols, assume="c < 0", timeout=3).verdict in ("undecided", "vacuous")
     assert verify.check(statement, symbols=symbols).verdict == "proved"
+
+
+def test_no_neighbourhood_of_a_limit_depends_on_an_inner_outcome():
+    symbols = SYMBOLS | {"Y": "Normal(0, sd=1)"}
+    assert verify.check("E(Z + Limit(exp(t^2)*E(Max(Y - t, 0)), t, oo)) == 0", symbols=symbols).verdict == "refuted"

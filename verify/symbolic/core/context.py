@@ -106,7 +106,7 @@ class Context:
 
     def drawing(self, *symbols: ex.Symbol) -> Context:
         """With these random symbols over all their outcomes at once, so that no neighbourhood may depend on them."""
-        if not any(variable.kind in ("large", "near") for variable in self.bound):
+        if not self._has_a_neighbourhood:
             return self if self.symbols.issuperset(symbols) else self.having(*symbols)
         others = (variable for variable in self.bound if variable.symbol not in symbols)
         bound = (*others, *(Bound(x, "outcome") for x in symbols))
@@ -132,8 +132,15 @@ class Context:
         return replace(self, facts=(*self.facts, *(fact for fact in facts if fact not in self.facts)))
 
     def having(self, *symbols: ex.Symbol) -> Context:
-        """With more symbols, each over its own domain. They come first, so a neighbourhood may depend on them."""
-        return replace(self, parameters=self.parameters.union(symbols))
+        """With more symbols, each over its whole domain at once, so that no neighbourhood may depend on them."""
+        if not self._has_a_neighbourhood:
+            return replace(self, parameters=self.parameters.union(symbols))
+        new = sorted(set(symbols) - self.symbols, key=str)
+        return replace(self, bound=(*self.bound, *(Bound(x, "whole") for x in new)))
+
+    @property
+    def _has_a_neighbourhood(self) -> bool:
+        return any(variable.kind in ("large", "near") for variable in self.bound)
 
     def unused(self, name: str) -> str:
         return fresh_name(name, {symbol.name for symbol in self.symbols})
@@ -178,7 +185,7 @@ class Context:
     def with_matrix(self, name: str, rows: ex.Expr, columns: ex.Expr) -> tuple[ex.Matrix, Context]:
         """A new variable over all matrices of a shape, and the context with it."""
         matrix = ex.Named.of(symbol := self.fresh(name), rows, columns)
-        return matrix, replace(self.binding(Bound(symbol, "matrix")), matrices=(*self.matrices, matrix))
+        return matrix, replace(self.binding(Bound(symbol, "whole")), matrices=(*self.matrices, matrix))
 
     def about_matrices(self, service_name: str, subject: Any) -> Any:
         """The algebra of matrices lies above the bounds that need it."""

@@ -50,7 +50,7 @@ class Bound:
 
     symbol: ex.Symbol
     # "range" (an open interval), "index" (integers), "large" (tends to +oo), "near" (about `centre`), "outcome"
-    # (a random symbol, under a mean), or "matrix" (over all those of a shape)
+    # (a random symbol, under a mean), or "whole" (over all of its domain, as a matrix is)
     kind: str
     centre: ex.Expr | None = None
     width: ex.Expr | None = None  # of an index whose range may be empty: its last value less its first
