@@ -187,7 +187,7 @@ class Noises:
         w = self.names[noise.symbol.name] = noise.symbol
         self.all[w] = noise
         near = (Bound(w, "near", ex.S.Zero), *self.far.bound)  # before the index, whose size may then depend on it
-        self.far = replace(self.far, bound=near) if noise.vanishes else self.far.having(w)
+        self.far = replace(self.far, bound=near) if noise.vanishes else self.far.fixing(w)
         return t.Var(w.name)
 
     def within(self, *exprs: ex.Expr) -> list[Noise]:

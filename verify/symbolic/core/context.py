@@ -134,9 +134,13 @@ class Context:
     def having(self, *symbols: ex.Symbol) -> Context:
         """With more symbols, each over its whole domain at once, so that no neighbourhood may depend on them."""
         if not self._has_a_neighbourhood:
-            return replace(self, parameters=self.parameters.union(symbols))
+            return self.fixing(*symbols)
         new = sorted(set(symbols) - self.symbols, key=str)
         return replace(self, bound=(*self.bound, *(Bound(x, "whole") for x in new)))
+
+    def fixing(self, *symbols: ex.Symbol) -> Context:
+        """With more symbols that are fixed first, so that what holds near a limit does so only point by point."""
+        return replace(self, parameters=self.parameters.union(symbols))
 
     @property
     def _has_a_neighbourhood(self) -> bool:
