@@ -14,7 +14,8 @@ from verify.language.expand import expand
 from verify.language.random_sorts import is_random
 from verify.results import Result, Settings, Verdict
 from verify.symbolic.cases import admissible_regions
-from verify.symbolic.evaluation.vectors.space import is_constant, prepared
+from verify.symbolic.evaluation.vectors.cancelling import constants_cancel
+from verify.symbolic.evaluation.vectors.space import prepared
 from verify.symbolic.proof import Reduction, proved_by_cases
 
 _FIRST_LOOK = 24  # points, at which most false claims fail
@@ -49,12 +50,11 @@ class MatrixEvidence:
             self.is_empty = stage(0.5, lambda: admissible_regions(self._numbers_alone())) == []
 
     def _derive(self) -> None:
+        if self.is_random and not constants_cancel(self.derived):
+            return
         self.reductions = (
             self.clock.run(0.6, lambda: proved_by_cases(self.derived.core, self.derived.space) or []) or []
         )
-        values = [value for reduction in self.reductions for value in reduction.values.values() if value is not None]
-        if any(is_constant(symbol.name) for value in values for symbol in value.free_symbols):
-            self.reductions = []  # a side has no value unless the constant of an improper law cancels in it
         self.proved = bool(self.reductions)
         if self.proved and self.settings.cross_check:
             roots = [case.derivation for reduction in self.reductions for case in (reduction.case, *reduction.proofs)]

@@ -31,7 +31,7 @@ from verify.symbolic.evaluation.vectors.known_laws import (
 from verify.symbolic.evaluation.vectors.moments import moment
 from verify.symbolic.evaluation.vectors.outcome import Outcome, observations, outcome_given, stands_for_itself
 from verify.symbolic.evaluation.vectors.recognition import Subject, law_of, same_parameters, sure_value
-from verify.symbolic.evaluation.vectors.space import constant_of, is_constant, is_improper
+from verify.symbolic.evaluation.vectors.space import constants_in_density, is_constant, is_improper
 from verify.symbolic.facts import Fact, gt, matrix_is
 from verify.symbolic.matrices.operations import refuse_ranges_inside
 
@@ -104,15 +104,14 @@ def _density_of(law: Known, x: ex.Matrix, context: Context) -> ex.Expr:
 def _density(node: t.Functional, names: Environment, context: Context) -> ex.Expr:
     model = context.model
     assert model
-    (body, conditions), x = conditioned(node.args[0]), matrix_value(node.args[1], names, context)
-    kernels = [name for name in model.behind(body) if is_improper(model.law(name))]
-    if conditions or not kernels or isinstance(body, t.LAW_NODES):
+    x = matrix_value(node.args[1], names, context)
+    if not (constants := constants_in_density(node, model)):
         law, context = subject_law(node.args[0], names, context)
         return _density_of(law, x, context)
-    outcome = Outcome((), [(body, x)], names, context)
+    outcome = Outcome((), [(conditioned(node.args[0])[0], x)], names, context)
     if outcome.evidence is None:
         raise Stuck("no rule gives this density")
-    return outcome.evidence() * ex.Mul(*(names[constant_of(name, model)] for name in kernels))
+    return outcome.evidence() * ex.Mul(*(names[name] for name in constants))
 
 
 def _quantile(node: t.Functional, names: Environment, context: Context) -> ex.Expr:

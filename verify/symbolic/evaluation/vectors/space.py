@@ -7,10 +7,11 @@ from verify.language import tree as t
 from verify.language.claim import Formula
 from verify.language.domains import Domain, Space
 from verify.language.matrix_domains import MatrixDomain
+from verify.language.rational import rational_value
 from verify.language.unroll import CannotUnroll, whole
 from verify.laws import LAWS
 from verify.probability.building import parsed_list
-from verify.probability.model import Model
+from verify.probability.model import Model, conditioned
 
 F = TypeVar("F", bound=Formula)
 
@@ -43,6 +44,16 @@ def is_improper(law: t.Node) -> bool:
     return getattr(law, "kind", "") == "Kernel" or getattr(law, "name", "") == "Flat"
 
 
+def constants_in_density(node: t.Node, model: Model) -> list[str]:
+    """The arbitrary constants that are factors of its value, if it is a marginal density."""
+    if not (isinstance(node, t.Functional) and node.name == "pdf"):
+        return []
+    body, conditions = conditioned(node.args[0])
+    if conditions or isinstance(body, t.LAW_NODES):
+        return []
+    return sorted(constant_of(name, model) for name in model.behind(body) if is_improper(model.law(name)))
+
+
 def prepared(formula: F) -> F:
     """A family that stands as a column becomes a vector, and a random number with positive values is declared so."""
     if isinstance(space := formula.space, VectorSpace):
@@ -50,7 +61,7 @@ def prepared(formula: F) -> F:
     if taken := next(filter(is_constant, space.domains), None):
         raise CannotUnroll(f"the name '{taken}' is kept for the constant of an improper law")
     columns = {str(part.symbol) for part in t.walk(whole(formula.core, space)) if isinstance(part, t.Family)}
-    columns = {name for name in columns if not space.domains[name].law and len(_counts(space.domains[name])) == 1}
+    columns = {name for name in columns if not space.domains[name].law and _is_never_empty(space.domains[name], space)}
 
     def as_vectors(node: t.Node) -> t.Node:
         if isinstance(node, t.Indexed) and node.name in columns:
@@ -81,6 +92,16 @@ def prepared(formula: F) -> F:
 
 def _counts(domain: Domain) -> tuple[t.Node, ...]:
     return t.each_index(domain.count) if domain.count else ()
+
+
+def _is_never_empty(family: Domain, space: Space) -> bool:
+    """Whether it has one index and surely a member. As a vector, it would leave out the points where it has none."""
+    if len(counts := _counts(family)) != 1:
+        return False
+    least = space.domains[counts[0].name].lo if isinstance(counts[0], t.Var) else counts[0]
+    sizes = (size for domain in space.domains.values() if domain.matrix for size in domain.matrix.sizes)
+    is_assumed = counts[0] in sizes or t.compare(counts[0], ">=", t.number(1)) in space.assumptions
+    return is_assumed or (rational_value(least) or 0) >= 1
 
 
 def _is_positive(law: t.Node) -> bool:
