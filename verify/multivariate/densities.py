@@ -48,7 +48,7 @@ def log_pdf(at: Observing, subject: t.Node, level: t.Node, point: Matrix) -> Sca
     if top is not None and (limit := _limit_along_a_line(at, seen, subject, point)) is not None:
         return limit - bottom
     at.weakened.append(subject)
-    if not _ask_for_a_generic_level(at, subject, level):
+    if not ask_for_generic_levels(at, subject, [level]):
         at.numbers.doubted |= ANY_FAILURE
     return None if top is None else top - bottom
 
@@ -86,8 +86,8 @@ def _is_its_formula(at: Observing, subject: t.Node) -> bool:
     body, conditions = conditioned(subject)
     if all(map(at.is_discrete, at.model.random_in(body))):
         return True
-    seen = [one for part, _ in at.observations(conditions) for one in _members(part)]
-    if not all(isinstance(one, t.Var) for one in (*_members(body), *seen)):
+    seen = [one for part, _ in at.observations(conditions) for one in members(part)]
+    if not all(isinstance(one, t.Var) for one in (*members(body), *seen)):
         return False
     own, known = at.model.random_in(body), at.model.random_in(*seen)
     is_named = not any(t.contains(at.model.law(name), t.OwnLaw) for name in own)
@@ -109,7 +109,7 @@ def _limit_along_a_line(at: Observing, seen: Sequence[Observation], subject: t.N
     numbers.typical_values[step], h = ZERO, numbers.atom(t.Var(step))
     with suppress(CannotLower, NoValue):
         with numbers.guarded():
-            moved = explicit.plus(point, explicit.scaled(_way_from(at, subject, point), h))
+            moved = explicit.plus(point, explicit.scaled(way_from(at, subject, point), h))
             along = at.log_evidence([*seen, (body, moved)], with_constants=True)
             if along is None or not is_continuous(tree := settled_near_zero(numbers.tree(along), step), {step}):
                 return None
@@ -122,7 +122,7 @@ def _limit_along_a_line(at: Observing, seen: Sequence[Observation], subject: t.N
     return None
 
 
-def _way_from(at: Observing, subject: t.Node, point: Matrix) -> Matrix:
+def way_from(at: Observing, subject: t.Node, point: Matrix) -> Matrix:
     """To a generic point of the support. Its discrete members stay, and every other entry must move."""
     probes, way = at.probes(subject), []
     for member, near in member_by_member(conditioned(subject)[0], point):
@@ -139,17 +139,17 @@ def _way_from(at: Observing, subject: t.Node, point: Matrix) -> Matrix:
     return way
 
 
-def _ask_for_a_generic_level(at: Observing, subject: t.Node, level: t.Node) -> bool:
-    """Whether the level is a symbol that can move while the law stays."""
-    others = at.symbols_behind(subject)
-    if not isinstance(level, t.Var) or level.name in others:
+def ask_for_generic_levels(at: Observing, subject: t.Node, levels: Sequence[t.Node]) -> bool:
+    """Whether the levels are distinct symbols that can move while the law stays."""
+    others, probes = at.symbols_behind(subject), at.probes(subject)
+    names = [level.name for level in levels if isinstance(level, t.Var)]
+    if len(set(names) - others) < len(levels) or not at.is_at_the_point((*names, *others)):
         return False
-    if not at.is_at_the_point((level.name, *others)):
-        return False
-    if (generic := at.probes(subject).near(value := at.values[level.name])) != value:
-        at.generic_levels[level.name] = generic
+    for name in names:
+        if (generic := probes.near(value := at.values[name])) != value:
+            at.generic_levels[name] = generic
     return True
 
 
-def _members(part: t.Node) -> Sequence[t.Node]:
+def members(part: t.Node) -> Sequence[t.Node]:
     return part.args if isinstance(part, t.Items) else (part,)

@@ -63,6 +63,10 @@ class Joint:
         self._symbols: dict[str, str] = {}  # for the first atom of each gamma law of a number, its symbol
         self._zeros: list[Scalar] = []  # values that are observed to be 0
         self._rests: dict[Scalar, Scalar] = {}  # of each value, the part for which `require_mean` has not vouched
+        self.observed: list[Factor] = []  # the laws of the known symbols, other than normal ones
+        self.normal_gaps: list[
+            tuple[Matrix, Matrix]
+        ] = []  # of each normal observation, from its centre; and its variance
         self.is_sure = True  # whether its laws, and the means that it has given, are known to exist
         for name in names:
             factor, point = self._factor(name, model.law(name)), known.get(name)
@@ -75,9 +79,14 @@ class Joint:
                 if (density := factor.log_density(point)) is None:
                     raise Impossible
                 self.weight += density
+                if isinstance(factor, Gaussian):
+                    self.normal_gaps.append((explicit.minus(point, factor.centre), factor.covariance))
+                else:
+                    self.observed.append(factor)
                 self.is_sure &= isinstance(factor, Gaussian) or factor.is_constant(point)  # or it may leave the support
             self.at = self.at.having({name: factor.value if point is None else point})
         self._sort()
+        self.priors = list(self.factors)  # as they are before `observe`
 
     @property
     def _gaussians(self) -> list[Factor]:
@@ -190,6 +199,7 @@ class Joint:
                 inverted = not any(map(_naming_in_precision(name), map(self.model.law, self.model.variables)))
                 found = self._gamma(name, (2 * power + 2) * (-1 if inverted else 1), [[ZERO]], inverted)
         if found and self.numbers.sign(constant) > 0:
+            self.weight += self.numbers.log(constant)  # as it would count if the symbol were left to the numerics
             self.kernels.append(t.substitute(t.Items((law.body, law.lo)), {law.var: t.Var("#")}))
             return found
         return None
@@ -264,6 +274,7 @@ class Joint:
         determinant, inverse = explicit.inverse(system)
         if self.numbers.may_vanish(determinant):
             raise CannotLower("an observation has no density, or leaves a flat variable improper")
+        self.normal_gaps.append((gap, system))
         gain, names = product(across, inverse), [name for factor in self._gaussians for name in factor.names]
         square = explicit.dot(gap, product(inverse, gap))
         self.weight += log_of_normal(self.numbers, len(lines) - flat, (-1) ** flat * determinant, square)

@@ -23,7 +23,7 @@ from verify.multivariate.joint import Joint
 from verify.multivariate.observing import Observing
 from verify.multivariate.probes import one_at_a_time
 from verify.probability import definitions
-from verify.probability.model import RANDOM_PARTS, conditioned
+from verify.probability.model import RANDOM_PARTS, conditioned, fixed
 
 _ACCUMULATIONS = (t.Sum, t.Product, t.Integral, t.Limit)  # none changes its value if a gap in its body is filled
 
@@ -98,10 +98,10 @@ class RandomLowering(Observing):
             raise
 
     def _with_symbols(self, node: t.Node) -> tuple[RandomLowering, t.Node]:
-        """With a symbol for each law that stands as an argument. Random symbols in it keep their present values."""
+        """With a symbol for each law that stands as an argument. Its parents keep their present values."""
         now = self.model.random_in(*(part for part in t.children(node) if isinstance(part, t.LAW_NODES)))
         own, copies = self.having({f"{name}#": self.values[name] for name in now}), {n: t.Var(f"{n}#") for n in now}
-        node = t.map_children(node, lambda part: t.substitute(part, copies) if isinstance(part, t.LAW_NODES) else part)
+        node = t.map_children(node, lambda part: fixed(part, copies) if isinstance(part, t.LAW_NODES) else part)
         node, own.model = definitions.with_variables(node, self.model, {*self.values, *t.free_names(node)})
         return own, node
 

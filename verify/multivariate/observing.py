@@ -37,6 +37,8 @@ class Observing(Lowering):
         self.weakened: list[t.Node] = []
         self.generic_levels: dict[str, Matrix] = {}  # a failure is sure only once these symbols have these values
         self.possible: set[t.Node] = set()  # subjects whose conditions were met with a positive density
+        # The sides of each set of observations that has been made, with the values that the symbols had there.
+        self.levels: dict[tuple[object, ...], tuple[Observing, list[tuple[t.Node, t.Node]]]] = {}
         self._kernels: dict[t.Node, None] = {}
 
     def is_plain(self, node: t.Node) -> bool:
@@ -70,7 +72,7 @@ class Observing(Lowering):
         return probes.points_for(law, size)
 
     def observations(self, conditions: Sequence[t.Node]) -> list[Observation]:
-        found = []
+        found, links = [], []
         for part in conjuncts(*conditions):
             if is_bare(part):
                 found.append((part, self.finite(part)))
@@ -81,6 +83,9 @@ class Observing(Lowering):
             if self.model.random_in(right):
                 left, right = t.Call("+", (left, t.Call("neg", (right,)))), t.number(0)
             found.append((left, self.finite(right)))
+            links.append((left, right))
+        if links:
+            self.levels[id(self.values), id(self.model), *links] = self, links
         return found
 
     def observed(self, parts: Sequence[t.Node], seen: Sequence[Observation], work: Callable[..., T]) -> T:
@@ -92,7 +97,7 @@ class Observing(Lowering):
         if len(known) + len(rest) < len(seen) or not known.keys() <= self.model.variables.keys():
             raise CannotLower("an observation has no density")
         self.numbers.presume_finite(entry for _, value in seen for entry in explicit.entries(value))
-        known = {name: self._zero(name) if value == [[ZERO]] else value for name, value in known.items()}
+        known = {name: self.shaped_like(t.Var(name), value) for name, value in known.items()}
         while True:
             try:
                 with self.numbers.guarded() as guards:
@@ -114,8 +119,11 @@ class Observing(Lowering):
                 self.weakened.append(t.Items(tuple(parts)))
             return found
 
-    def _zero(self, name: str) -> Matrix:
-        rows, is_square = self._rows(name), self.law_names(t.Var(name)) <= {"Wishart", "InverseWishart"}
+    def shaped_like(self, part: t.Node, value: Matrix) -> Matrix:
+        """A plain 0 as the value of a symbol stands for the zero of its shape."""
+        if value != [[ZERO]] or not isinstance(part, t.Var):
+            return value
+        rows, is_square = self._rows(part.name), self.law_names(part) <= {"Wishart", "InverseWishart"}
         return explicit.filled(rows, rows if is_square else 1, lambda *_: ZERO)
 
     def _rows(self, name: str) -> int:

@@ -21,6 +21,7 @@ from verify.matrices.explicit import Matrix
 from verify.matrices.lowering import Lowering, Values
 from verify.matrices.numbers import NoValue, Numbers
 from verify.matrices.ratios import ONE, ZERO, CannotLower
+from verify.multivariate.levels import levels_count
 from verify.multivariate.lowering import RandomLowering
 from verify.numeric import Outcome, compile_statement
 from verify.probability.model import Model, parameters_of
@@ -85,7 +86,9 @@ def outcome_at(statement: t.Node, point: Values, model: Model = _NO_CHANCE, is_a
         raise CannotLower("a condition may have density 0")
     if outcome.holds is False and lowering.numbers.doubts(core, outcome.failure):
         raise CannotLower("a part may be infinite, or a law may differ only where a condition has no chance")
-    if outcome.holds is False and lowering.generic_levels:
+    if (is_assumed or outcome.holds is False) and not levels_count(lowering):
+        raise CannotLower("a posterior may jump at the observed level, where its formula does not count")
+    if (is_assumed or outcome.holds is False) and lowering.generic_levels:
         raise TryNearby({**point, **lowering.generic_levels})
     outcome.established &= not (outcome.holds and lowering.weakened)
     return outcome
