@@ -12,9 +12,9 @@ from verify.language.claim import Claim
 from verify.language.domains import Space
 from verify.language.expand import expand
 from verify.language.random_sorts import is_random
+from verify.probability.improper import uncancelled
 from verify.results import Result, Settings, Verdict
 from verify.symbolic.cases import admissible_regions
-from verify.symbolic.evaluation.vectors.cancelling import constants_cancel
 from verify.symbolic.evaluation.vectors.space import prepared
 from verify.symbolic.proof import Reduction, proved_by_cases
 
@@ -50,7 +50,7 @@ class MatrixEvidence:
             self.is_empty = stage(0.5, lambda: admissible_regions(self._numbers_alone())) == []
 
     def _derive(self) -> None:
-        if self.is_random and not constants_cancel(self.derived):
+        if self.is_random and uncancelled(self.derived):
             return
         self.reductions = (
             self.clock.run(0.6, lambda: proved_by_cases(self.derived.core, self.derived.space) or []) or []

@@ -22,6 +22,7 @@ from verify.language.random_sorts import behind
 from verify.language.shorthand import negated
 from verify.probability.building import ONE, TRUE, ZERO, both, by_cases, either
 from verify.probability.densities import passes_to_a_limit
+from verify.probability.improper import constant_of
 from verify.probability.lowering import Lowering, has_random_parts
 from verify.probability.model import RANDOM_PARTS, CannotLower, Model, conditioned, parameters_of
 from verify.probability.ranges import Ranges
@@ -65,9 +66,9 @@ class Reduced(Generic[F]):
         self._under_binder = False  # a derivative is none: its symbol is still that of the point
         whole = t.Items((formula.core, *formula.space.assumptions))
         self._symbols = Lowering(self.model, parameters_of(formula.space), whole)
-        self._constants = {
-            CONSTANT.format(name): self._symbols.symbol("constant", Domain(ZERO)) for name in self._kernels(whole)
-        }
+        stems = {name: constant_of(name, self.model) for name in self._kernels(whole)}
+        shared = {stem: self._symbols.symbol(stem, Domain(ZERO)) for stem in dict.fromkeys(stems.values())}
+        self._constants = {CONSTANT.format(name): shared[stem] for name, stem in stems.items()}
         plain, random = ex.sift(formula.space.assumptions, lambda one: not has_random_parts(one))
         self._assumptions: list[t.Node] = plain
         for one in random:

@@ -8,6 +8,7 @@ from verify.language import tree as t
 from verify.language.domains import Domain, Point, Space
 from verify.language.errors import MAX_EXPRESSION_CHARACTERS, InputError
 from verify.language.matrix_domains import MatrixDomain
+from verify.probability.improper import is_constant
 from verify.probability.model import RANDOM_PARTS
 from verify.steps.chain import shape
 from verify.steps.claims import Hypotheses, Neighbourhood, Premise, plain_names
@@ -15,7 +16,6 @@ from verify.steps.records import Condition, StepClaim, StepRecord
 from verify.symbolic import expressions as ex
 from verify.symbolic.core.context import Context, Family
 from verify.symbolic.core.derivation import Random, Relation, Statement, Step
-from verify.symbolic.evaluation.vectors.space import is_constant
 from verify.symbolic.facts import Fact
 
 Item = ex.Node | Statement | t.Node
@@ -111,6 +111,10 @@ class StepWriter:
     def _under(self, where: Context | tuple[Fact, ...] | None, items: Sequence[Item | bool]) -> Hypotheses:
         if where is None:
             raise CannotState("its hypotheses were not kept")
+        has_constant = any(is_constant(x.name) for item in items for x in getattr(item, "free_symbols", ()))
+        trees = (item.node if isinstance(item, Random) else item for item in items)
+        if has_constant and any(isinstance(tree, t.Node) and t.contains(tree, *RANDOM_PARTS) for tree in trees):
+            raise CannotState("it holds up to the constant of an improper law")
         if random := next((item for item in items if isinstance(item, Random)), None):
             others = self._under(random.context, [])
             return replace(others, domains={**others.domains, **dict(random.laws)})
@@ -120,8 +124,6 @@ class StepWriter:
         if isinstance(where, tuple):
             return hypotheses
         if where.model and any(isinstance(item, t.Node) and t.contains(item, *RANDOM_PARTS) for item in items):
-            if any(is_constant(x.name) for item in items for x in getattr(item, "free_symbols", ())):
-                raise CannotState("it holds up to the constant of an improper law")
             laws = where.model.variables  # which are plain symbols in the steps that take no mean
             premises = [premise for premise in hypotheses.premises if premise.names.isdisjoint(laws)]
             hypotheses = replace(hypotheses, domains={**hypotheses.domains, **laws}, premises=premises)

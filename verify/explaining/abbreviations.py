@@ -7,7 +7,7 @@ from dataclasses import replace
 from verify.explaining.lines import Line, Words, every_line
 from verify.explaining.notation import OwnNotation
 from verify.language import tree as t
-from verify.symbolic.evaluation.vectors.space import CONSTANT, is_constant
+from verify.probability.improper import CONSTANT, is_constant
 
 _LONG_LINE, _LONG_PART = 110, 12  # in characters
 _LEAST_SAVED = 60

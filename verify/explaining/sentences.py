@@ -7,7 +7,7 @@ from verify.explaining.estimates import decimal
 from verify.explaining.lines import Words
 from verify.explaining.moves import Move
 from verify.language import tree as t
-from verify.symbolic.evaluation.vectors.space import is_constant
+from verify.probability.improper import is_constant
 from verify.tidying import Tidier, length
 
 _DENSITY = (

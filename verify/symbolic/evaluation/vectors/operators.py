@@ -11,6 +11,7 @@ from verify.language.random_sorts import behind
 from verify.laws import LAWS, VECTOR_LAWS
 from verify.probability import definitions
 from verify.probability.building import parsed_condition, parsed_list
+from verify.probability.improper import constants_in_density, is_constant, is_improper
 from verify.probability.model import conditioned
 from verify.symbolic import expressions as ex
 from verify.symbolic.core.context import Context
@@ -31,7 +32,6 @@ from verify.symbolic.evaluation.vectors.known_laws import (
 from verify.symbolic.evaluation.vectors.moments import moment
 from verify.symbolic.evaluation.vectors.outcome import Outcome, observations, outcome_given, stands_for_itself
 from verify.symbolic.evaluation.vectors.recognition import Subject, law_of, same_parameters, sure_value
-from verify.symbolic.evaluation.vectors.space import constants_in_density, is_constant, is_improper
 from verify.symbolic.facts import Fact, gt, matrix_is
 from verify.symbolic.matrices.operations import refuse_ranges_inside
 

@@ -11,47 +11,17 @@ from verify.language.rational import rational_value
 from verify.language.unroll import CannotUnroll, whole
 from verify.laws import LAWS
 from verify.probability.building import parsed_list
-from verify.probability.model import Model, conditioned
+from verify.probability.improper import constant_of, is_constant, is_improper
+from verify.probability.model import Model
 
 F = TypeVar("F", bound=Formula)
 
-CONSTANT = "kernel_constant_of_"
 _POSITIVE = Domain(lo=t.number(0))
 
 
 @dataclass(frozen=True)
 class VectorSpace(Space):
     """Its contexts carry its laws."""
-
-
-def constant_of(name: str, model: Model) -> str:
-    """The symbol for the arbitrary constant of a symbol's improper law. Laws that are written alike share one."""
-
-    def spelling(law: t.Node) -> t.Node:
-        if not isinstance(law, t.OwnLaw):
-            return law
-        return t.substitute(t.Items((law.body, law.lo, law.hi)), {law.var: t.Var(CONSTANT)})
-
-    return CONSTANT + next(one for one in model.variables if spelling(model.law(one)) == spelling(model.law(name)))
-
-
-def is_constant(name: str) -> bool:
-    return name.startswith(CONSTANT)
-
-
-def is_improper(law: t.Node) -> bool:
-    """Whether it may be."""
-    return getattr(law, "kind", "") == "Kernel" or getattr(law, "name", "") == "Flat"
-
-
-def constants_in_density(node: t.Node, model: Model) -> list[str]:
-    """The arbitrary constants that are factors of its value, if it is a marginal density."""
-    if not (isinstance(node, t.Functional) and node.name == "pdf"):
-        return []
-    body, conditions = conditioned(node.args[0])
-    if conditions or isinstance(body, t.LAW_NODES):
-        return []
-    return sorted(constant_of(name, model) for name in model.behind(body) if is_improper(model.law(name)))
 
 
 def prepared(formula: F) -> F:
