@@ -177,7 +177,8 @@ class Convergence:
             if variance == ZERO and _is_named(limit) and not LAWS[limit.name].discrete:
                 return FALSE
         if self.to_a_value:
-            return t.compare(d.chance(condition("Abs(x - c) > 0", x=found.value, c=limit)), "==", ZERO)
+            same = t.compare(d.chance(condition("Abs(x - c) > 0", x=found.value, c=limit)), "==", ZERO)
+            return same if self._is_never_infinite(limit) else both(condition("-oo <= c <= oo", c=limit), same)
         return t.Distributed(found.value, limit)
 
     def _at_a_finite_limit(self, value: t.Node) -> t.Node:

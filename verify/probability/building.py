@@ -118,6 +118,20 @@ def is_never_infinite(node: t.Node, finite: Collection[t.Node] = ()) -> bool:
     return False
 
 
+def known_if_finite(node: t.Node) -> t.Node:
+    """Unknown where a part of it is infinite. Only a finite factor may leave a sum or a mean, whose terms may be 0 or
+    differ in sign."""
+    if is_never_infinite(node):
+        return node
+    if isinstance(node, t.Call):
+        return t.map_children(node, known_if_finite)
+    return where(has_finite_value(node), node, UNKNOWN)
+
+
+def has_finite_value(node: t.Node) -> t.Node:
+    return condition("-oo < c and c < oo", c=node)
+
+
 def is_whole(value: t.Node) -> t.Node:
     return t.compare(value, "==", t.Call("floor", (value,)))
 

@@ -19,6 +19,7 @@ from verify.probability.building import (
     both,
     by_cases,
     either,
+    has_finite_value,
     is_finite,
     minus,
     plus,
@@ -139,6 +140,7 @@ class Joint:
         for name in self.candidates(side):
             with suppress(Unsolved):
                 if name not in taken:
+                    Solver(name, self.ranges).must_be_finite(side)
                     Solver(name, self.ranges).roots(side, level)
                     if self._follows(name, names, after):
                         return name
@@ -175,9 +177,10 @@ class Joint:
 
     def _observed(self, name: str, side: t.Node, level: t.Node, term: Term) -> Term:
         own, outer = self._sorted_out(name, term[1])
-        roots = Solver(name, self.ranges).roots(side, level)
+        solver = Solver(name, self.ranges)
+        roots, finite = solver.roots(side, level), both(*map(has_finite_value, solver.must_be_finite(side)))
         terms = [self._at_root(name, root, (term[0], own), alone=len(roots) == 1) for root in roots]
-        doubt = either(*(root.doubt for root in roots))
+        doubt = either(negated(finite), *(root.doubt for root in roots))
         value, event = self._joined(name, terms, TRUE)
         if doubt == FALSE or self.variables_in(doubt):
             return where(doubt, UNKNOWN, value), both(outer, event)
@@ -215,7 +218,7 @@ class Joint:
             parts = Solver(name, self.ranges).parts(own)
         except Unsolved:
             parts, value = [Part()], where(own, value)
-        return self._joined(name, [self._over(name, part, value) for part in parts], outer)
+        return self._joined(name, [self._over(name, part, where(part.unsolved, value)) for part in parts], outer)
 
     def _over(self, name: str, part: Part, value: t.Node) -> Term:
         density = self.densities[name]

@@ -10,7 +10,7 @@ from functools import reduce
 
 from verify.language import tree as t
 from verify.language.domains import Domain
-from verify.probability.building import FALSE, TRUE, both, either
+from verify.probability.building import FALSE, TRUE, both, either, is_never_infinite
 
 End = Fraction | float  # a float is infinite
 
@@ -77,6 +77,10 @@ class Range:
         lo, hi = (math.inf if x == 0 else Fraction(0) if x == math.inf else 1 / x for x in (self.hi, self.lo))
         return Range(lo, hi, self.hi_open or lo == 0, self.lo_open or hi == math.inf)
 
+    def closure(self) -> Range:
+        """At an infinite argument a function takes its limit, as `exp(-oo)` and `1/oo` do."""
+        return replace(self, lo_open=self.lo == -math.inf, hi_open=self.hi == math.inf)
+
     def absolute(self) -> Range:
         if self.one_signed:
             return self if self.lo >= 0 else -self
@@ -106,6 +110,8 @@ _ALWAYS = {
     "atan": Range(Fraction(-2), Fraction(2)),
     "cosh": POSITIVE,
 }
+# These reach no finite end of their range by way of an infinite argument.
+_KEEP_INFINITY = {"+", "*", "neg", "Abs", "Max", "Min"}
 # These have a value at all real arguments.
 _EVERYWHERE = {*_ALWAYS, "+", "*", "neg", "exp", "Abs", "Max", "Min", "floor", "ceiling", "sinh"}
 
@@ -197,7 +203,8 @@ class Ranges:
             case t.Var(name) | t.Indexed(name):
                 return self.symbols.get(name, ANY)
             case t.Call(name, args):
-                return _call(name, list(map(self.of, args)))
+                found = _call(name, list(map(self.of, args)))
+                return found if name in _KEEP_INFINITY or is_never_infinite(node) else found.closure()
             case t.Piecewise(values):
                 return reduce(Range.__or__, map(self.of, values))
         return ANY

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from verify.language import tree as t
@@ -19,6 +20,7 @@ from verify.probability.building import (
     condition,
     either,
     formula,
+    has_finite_value,
     is_finite,
     is_never_infinite,
     minus,
@@ -69,6 +71,7 @@ class Part:
 
     when: t.Node = TRUE
     bounds: tuple[tuple[str, t.Node], ...] = ()
+    unsolved: t.Node = TRUE  # what they must meet besides
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,9 @@ class Root:
 
 
 def _product(first: list[Part], second: list[Part]) -> list[Part]:
-    parts = [Part(both(a.when, b.when), a.bounds + b.bounds) for a in first for b in second]
+    parts = [
+        Part(both(a.when, b.when), a.bounds + b.bounds, both(a.unsolved, b.unsolved)) for a in first for b in second
+    ]
     if len(parts) > _MOST_PARTS:
         raise Unsolved
     return [part for part in parts if part.when != FALSE]
@@ -101,7 +106,7 @@ class Solver:
 
     def __init__(self, name: str, ranges: Ranges) -> None:
         self.x, self.ranges = t.Var(name), ranges
-        self._finite: list[t.Node] = []  # the levels that are so in the case in hand
+        self._finite: list[t.Node] = []  # the steady parts that are so in the case in hand
 
     def moves(self, node: t.Node) -> bool:
         return self.x.name in t.free_names(node)
@@ -123,6 +128,8 @@ class Solver:
             case t.Or((first, *rest)):
                 return self._solved(first, as_written) + self._solved(both(negated(first), either(*rest)), as_written)
             case t.Compare((left, right), (op,)):
+                if doubtful := self.must_be_finite(*filter(self.moves, (left, right))):
+                    return self._where_finite(doubtful, event, as_written)
                 if self.moves(left) and self.moves(right):
                     left, right = minus(left, right), ZERO
                 elif self.moves(right):
@@ -133,9 +140,35 @@ class Solver:
                 return self._at_any_level(left, op, right) + _product(gaps, [Part(UNKNOWN.conditions[0])])
         raise Unsolved
 
+    def must_be_finite(self, *sides: t.Node) -> list[t.Node]:
+        """The steady parts that may be infinite. Every step of solving takes a side to be finite throughout."""
+
+        def within(node: t.Node) -> Iterator[t.Node]:
+            if is_never_infinite(node, self._finite):
+                return
+            if is_finite(node) and not self.moves(node):
+                yield node
+            elif is_finite(node) and isinstance(node, t.Call | t.Piecewise):
+                for part in node.args if isinstance(node, t.Call) else node.values:
+                    yield from within(part)
+            else:
+                raise Unsolved
+
+        return list(dict.fromkeys(part for side in sides for part in within(side)))
+
+    def _where_finite(self, doubtful: list[t.Node], event: t.Node, as_written: bool) -> list[Part]:
+        """Elsewhere the event stays as it is."""
+        outer, self._finite = self._finite, [*self._finite, *doubtful]
+        try:
+            parts = self._solved(event, as_written)
+        finally:
+            self._finite = outer
+        finite = both(*map(has_finite_value, doubtful))
+        return [*_product([Part(finite)], parts), Part(negated(finite), unsolved=event)]
+
     def _at_any_level(self, side: t.Node, op: str, level: t.Node) -> list[Part]:
         """No formula takes an infinite level: a finite side lies wholly below it, or wholly above."""
-        if is_never_infinite(level, self._finite) or not is_never_infinite(side, self._finite):
+        if is_never_infinite(level, self._finite):
             return self._related(side, op, level)
         beyond = [end for end, way in ((t.INFINITY, "<"), (t.MINUS_INFINITY, ">")) if way in op or op == "!="]
         if not is_finite(level):
@@ -144,7 +177,7 @@ class Solver:
             return self._related(side, op, level)
         self._finite.append(level)
         try:
-            inside = _product([Part(condition("-oo < c and c < oo", c=level))], self._related(side, op, level))
+            inside = _product([Part(has_finite_value(level))], self._related(side, op, level))
         finally:
             self._finite.pop()
         return inside + [Part(t.compare(level, "==", end)) for end in beyond]
@@ -190,7 +223,8 @@ class Solver:
                 return self._related(t.Call("floor", (negative(inner),)), FLIPPED[op], negative(level))
         inner, value, _, lo, hi, rising = self._peeled(side, level)
         found = self._when(between(lo, level, hi, closed=False), inner, op if rising else FLIPPED[op], value)
-        if lo == ZERO and rising and not self.ranges.of(side).positive:  # a power, which is 0 with its base
+        is_power = t.is_call(side, "sqrt", "^") and self.moves(t.Items(tuple(t.children(side))[:1]))
+        if is_power and rising and not self.ranges.of(side).positive:  # it is 0 with its base
             found += self._when(t.compare(level, "==", ZERO), inner, op, ZERO)
             return found + (self._solved(t.compare(level, "<", ZERO)) if ">" in op else [])
         end, beyond = (lo, "<=") if ">" in op else (hi, ">=")

@@ -10,7 +10,7 @@ from itertools import product
 from verify.language import tree as t
 from verify.language.domains import Domain
 from verify.language.random_sorts import random_names
-from verify.probability.building import ONE, negative, over, plus, times
+from verify.probability.building import ONE, known_if_finite, negative, over, plus, times
 from verify.probability.model import CannotLower
 
 Term = tuple[t.Node, tuple[t.Node, ...]]  # a coefficient, and the factors that depend on the index
@@ -84,7 +84,7 @@ class Statistics:
 
     def _terms(self, node: t.Node, index: str) -> list[Term]:
         if index not in t.free_names(node):
-            return [(node, ())]
+            return [(known_if_finite(node), ())]
         match node:
             case t.Call("neg", (part,)):
                 return [(negative(scale), factors) for scale, factors in self._terms(part, index)]

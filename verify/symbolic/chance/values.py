@@ -10,7 +10,7 @@ from typing import TypeVar
 from verify.language import tree as t
 from verify.language.shorthand import negated
 from verify.probability import definitions as d
-from verify.probability.building import ONE, minus, times
+from verify.probability.building import ONE, known_if_finite, minus, times
 from verify.probability.model import CannotLower, Model, conditioned
 from verify.symbolic import expressions as ex
 from verify.symbolic.algebra import calls
@@ -160,7 +160,7 @@ class Setting:
                 case t.Call("+" | "neg"):
                     return t.map_children(node, spread)
                 case t.Call("*", factors) if sum(bool(is_random(part)) for part in factors) == 1:
-                    return t.map_children(node, lambda part: spread(part) if is_random(part) else part)
+                    return t.map_children(node, lambda part: spread(part) if is_random(part) else known_if_finite(part))
                 case t.Call("/", (top, bottom)) if not is_random(bottom):
                     return t.Call("/", (spread(top), bottom))
                 case t.Sum(term, _, lo, hi) if not is_random(lo, hi) and not {t.INFINITY, t.MINUS_INFINITY} & {lo, hi}:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from verify.language import tree as t
 from verify.language.domains import Domain, Space
 from verify.language.random_sorts import behind, random_names
-from verify.probability.building import ONE, ZERO, formula, over, plus, times
+from verify.probability.building import ONE, ZERO, formula, known_if_finite, over, plus, times
 from verify.probability.lowering import lowered
 from verify.symbolic.algebra.means.sizes import is_finite
 from verify.symbolic.chance.extremes import swapped
@@ -167,7 +167,7 @@ def _term_by_term(node: t.Functional, noises: Noises) -> t.Node | None:
         case t.Call("+"), [only]:
             return plus(of(only), *(part if node.name == "E" else times(ZERO, part) for part in steady))
         case t.Call("*" | "neg" as name), [only]:
-            return times(scaled(times(*steady) if name == "*" else t.number(-1)), of(only))
+            return times(scaled(known_if_finite(times(*steady)) if name == "*" else t.number(-1)), of(only))
         case t.Call("/", (top, bottom)), [only] if only is top:
             return over(of(top), scaled(bottom))
     return None
