@@ -6,6 +6,7 @@ the tree is `UNKNOWN` there, so that nothing is ever concluded from it.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
@@ -39,7 +40,7 @@ from verify.probability.existence import equations_in, has_all_moments, integral
 from verify.probability.generic import Sweeps
 from verify.probability.integration import Joint, conjuncts
 from verify.probability.model import RANDOM_PARTS, CannotLower, Model, conditioned, fixed, parameters_of
-from verify.probability.ranges import Ranges
+from verify.probability.ranges import Range, Ranges
 
 F = TypeVar("F", bound=Formula)
 
@@ -185,8 +186,7 @@ class Lowering:
         if isinstance(value, t.Items):
             return t.map_children(value, self._like)
         joint, (at,) = self._joint([value], self.ranges)
-        values = joint.ranges.of(at)
-        lo, hi = (end if isinstance(x, float) else t.number(x) for x, end in _ends(values.lo, values.hi))
+        lo, hi = _ends(values := joint.ranges.of(at))
         stem = value.name if isinstance(value, t.Var) else "x"
         return self.symbol(stem, Domain(lo, hi, not values.lo_open, not values.hi_open, values.integer))
 
@@ -433,7 +433,7 @@ class Lowering:
         x, whole = self.fresh("x"), joint.ranges.of(value).integer
         below = self._bound(d.cdf(subject, t.Var(x)), ranges.having(x, t.MINUS_INFINITY, t.INFINITY, whole))
         kind, values = t.Sum if whole else t.Integral, joint.ranges.of(value)
-        lo, hi = (end if isinstance(at, float) else t.number(at) for at, end in _ends(values.lo, values.hi))
+        lo, hi = _ends(values)
         start = ZERO if lo == t.MINUS_INFINITY else lo
         found = plus(start, kind(d.indicator(t.compare(below, "<", q)), x, start, hi if values.hi > 0 else t.INFINITY))
         if lo == t.MINUS_INFINITY:
@@ -466,8 +466,13 @@ def _ordered(node: t.Ranged) -> t.Node:
     return TRUE if unbounded else t.compare(node.lo, "<=", node.hi)
 
 
-def _ends(lo: object, hi: object) -> tuple:
-    return (lo, t.MINUS_INFINITY), (hi, t.INFINITY)
+def _ends(values: Range) -> tuple[t.Node, t.Node]:
+    """Those of a range of integers are rounded outwards, since a sum may start at one."""
+    lo, hi = values.lo, values.hi
+    return (
+        t.MINUS_INFINITY if isinstance(lo, float) else t.number(math.floor(lo) if values.integer else lo),
+        t.INFINITY if isinstance(hi, float) else t.number(math.ceil(hi) if values.integer else hi),
+    )
 
 
 def _members(node: t.Node) -> tuple[t.Node, ...]:
