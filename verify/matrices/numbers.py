@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from flint import fmpq
 
 from verify.language import tree as t
+from verify.language.degrees import is_affine
 from verify.language.errors import MAX_DIGITS
 from verify.language.rational import RELATIONS, rational_value
 from verify.matrices import ratios
@@ -274,11 +275,7 @@ def _is_whole(node: t.Node) -> bool:
 
 
 def _is_affine(node: t.Node) -> bool:
-    if isinstance(node, t.Var) or not t.free_names(node):
-        return True
-    parts = [part for part in t.children(node) if t.free_names(part)]
-    is_linear = t.is_call(node, "+", "neg") or (t.is_call(node, "*") and len(parts) == 1)
-    return is_linear and all(map(_is_affine, parts))
+    return is_affine(node, t.free_names(node))
 
 
 def _is_affine_or_reciprocal(node: t.Node) -> bool:

@@ -17,6 +17,7 @@ from flint import arb, ctx
 from verify.functions import PRIMITIVES
 from verify.functions.scalars import ZERO, Imprecise, Infinite, NoValue, Scalar, Unknown, magnitude, precision
 from verify.language import tree as t
+from verify.language.degrees import degree
 from verify.numeric.compiler import Algebra
 from verify.numeric.germ_algebra import GERMS
 from verify.numeric.germs import Germ
@@ -33,27 +34,6 @@ _SLOW_FUNCTIONS = {record.name for record in PRIMITIVES if record.is_slow}
 
 def is_slow(node: t.Node) -> bool:
     return any(isinstance(part, t.Call) and part.name in _SLOW_FUNCTIONS for part in t.walk(node))
-
-
-def degree(node: t.Node, var: str) -> int | None:
-    """As a polynomial in the variable."""
-    if var not in t.free_names(node):
-        return 0
-    match node:
-        case t.Var():
-            return 1
-        case t.Call("+" | "neg" | "*" as name, args):
-            degrees = [found for arg in args if (found := degree(arg, var)) is not None]
-            return None if len(degrees) < len(args) else sum(degrees) if name == "*" else max(degrees)
-        case t.Call("/", (top, bottom)) if degree(bottom, var) == 0:
-            return degree(top, var)
-        case t.Call("^", (base, t.Num(power))) if power.denominator == 1 and (inner := degree(base, var)):
-            return inner * power.numerator
-        case t.Integral(body, bound, lo, hi) if t.INFINITY not in t.walk(t.Items((lo, hi))):
-            match degree(body, var), degree(body, bound), degree(t.Call("+", (lo, hi)), var):
-                case int(outer), int(own), int(ends):
-                    return outer + (own + 1) * ends
-    return None
 
 
 def is_low_polynomial(node: t.Node, var: str) -> bool:

@@ -23,9 +23,10 @@ from verify.functions.scalars import (
     widened,
 )
 from verify.language import tree as t
+from verify.language.degrees import degree
 from verify.numeric import bisection, verified
 from verify.numeric.acceleration import levin_sum, windowed_sum
-from verify.numeric.anchored import Anchor, Body, View, accurately, degree, demanding, estimating, has_underflowed
+from verify.numeric.anchored import Anchor, Body, View, accurately, demanding, estimating, has_underflowed
 from verify.numeric.compiler import Algebra
 from verify.numeric.factors import as_wave
 from verify.numeric.landmarks import Landmark, Landmarks, is_below

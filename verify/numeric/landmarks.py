@@ -9,7 +9,8 @@ from flint import arb, ctx
 from verify.functions import FUNCTIONS, PRIMITIVES, arithmetic, exponential
 from verify.functions.scalars import ZERO, Infinite, NoValue, Scalar, ball, difference, power_of_two, precision, sign
 from verify.language import tree as t
-from verify.numeric.anchored import Anchor, degree, is_linear, is_low_polynomial
+from verify.language.degrees import degree
+from verify.numeric.anchored import Anchor, is_linear, is_low_polynomial
 from verify.numeric.compiler import Algebra
 from verify.numeric.roots import bracketed_root
 from verify.numeric.run import RUN, Env, Evaluator

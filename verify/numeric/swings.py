@@ -12,7 +12,7 @@ from verify.functions import FUNCTIONS
 from verify.functions.record import Function
 from verify.functions.scalars import UNIT_BALL, NoValue, Scalar, Unknown, ball, finite
 from verify.language import tree as t
-from verify.numeric.anchored import degree
+from verify.language.degrees import degree
 from verify.numeric.compiler import Algebra
 from verify.numeric.run import RUN, Env, Evaluator
 from verify.numeric.slopes import plus, times

@@ -4,20 +4,14 @@ from collections.abc import Mapping
 from fractions import Fraction
 
 from verify.language import tree as t
+from verify.language.degrees import is_affine
 from verify.language.domains import Point
 from verify.numeric import Expression
-from verify.numeric.anchored import degree
 from verify.numeric.slopes import minus
 from verify.search.coordinates import compiled
 from verify.search.intervals import Interval
 
 _ZERO, _ONE = Fraction(0), Fraction(1)
-
-
-def is_linear(node: t.Node, names: frozenset[str]) -> bool:
-    """Whether the node is of the first degree in these symbols together."""
-    one = min(names, default="")
-    return degree(t.substitute(node, dict.fromkeys(names, t.Var(one))), one) in (0, 1)
 
 
 def clipped(whole: Interval, gap: Expression, op: str, name: str, point: Point) -> Interval | None:
@@ -42,7 +36,7 @@ def narrowed(node: t.Node, name: str, point: Point, intervals: Mapping[str, Inte
     if (
         not isinstance(node, t.Compare)
         or node.ops == ("!=",)
-        or not is_linear(gap := minus(*node.sides), t.free_names(node))
+        or not is_affine(gap := minus(*node.sides), t.free_names(node))
     ):
         return whole
     origin = {other: Fraction(0) for other in t.free_names(gap)} | dict(point)

@@ -8,13 +8,14 @@ from fractions import Fraction
 from functools import cached_property
 
 from verify.language import tree as t
+from verify.language.degrees import is_affine
 from verify.language.domains import Point, Space
 from verify.numeric import Expression, compile_statement
 from verify.numeric.slopes import minus
 from verify.search import special_places
 from verify.search.coordinates import Coordinate, approximate, compiled, coordinate, usable
 from verify.search.intervals import Interval
-from verify.search.linear_bounds import clipped, is_linear
+from verify.search.linear_bounds import clipped
 from verify.search.surfaces import Surface
 from verify.search.ties import identical
 
@@ -58,7 +59,7 @@ class Constraint:
         if not isinstance(self.node, t.Compare) or self.node.ops == ("!=",):
             return None
         gap = minus(*self.node.sides)
-        return compiled(gap), self.node.ops[0], frozenset(n for n in self.names if is_linear(gap, frozenset({n})))
+        return compiled(gap), self.node.ops[0], frozenset(n for n in self.names if is_affine(gap, frozenset({n})))
 
     def clip(self, whole: Interval, name: str, point: Point) -> Interval | None:
         """The part of the interval where it holds, if that is quick to find."""
