@@ -23,26 +23,33 @@ def centre_of(quadratic: Quadratic, vector: ex.Matrix, context: Context) -> tupl
     return vertex, shortened(quadratic.curvature, context)
 
 
+def _as_form(factor: ex.Expr, z: ex.Named) -> ex.Word:
+    """The word a.T*z or z.T*A*z of which the factor is a whole positive power. Raises Stuck for any other factor."""
+    atom, count = factor.as_base_exp()
+    is_power = isinstance(atom, ex.Trace) and count.is_Integer and count > 0
+    for word in (atom.word, ex.transposed(atom.word)) if is_power else ():
+        if word[-1] == z and not any(letter.has(z.symbol) for letter in word[word[0] == z.T : -1]):
+            return word
+    raise Stuck("this is no polynomial in the vector")
+
+
 def centred_mean(polynomial: ex.Expr, vector: ex.Matrix, covariance: ex.Matrix) -> ex.Expr:
-    """For a normal vector z of mean 0, by Stein's identity: E(a.T*z*f(z)) is the mean of f's derivative along S*a."""
+    """For a normal vector z of mean 0, by Stein's identity: E(a.T*z*f(z)) is the mean of f's derivative along S*a.
+
+    That needs f to have a mean, even where the derivative is 0, so every factor must be a polynomial.
+    """
     ((symbol, z),) = ex.named_matrices(vector).items()
     parts, h = [], ex.Dummy("h")
     for monomial, scale in terms_of(polynomial, symbol).items():
         if monomial == 1:
             parts.append(scale)
             continue
-        atom, count = ex.Mul.make_args(monomial)[0].as_base_exp()
-        words = (atom.word, ex.transposed(atom.word)) if isinstance(atom, ex.Trace) else ()
-        word = next((word for word in words if word[-1] == z), None)
-        is_quadratic = word is not None and len(word) > 1 and word[0] == z.T
-        if word is None or not (count.is_Integer and count > 0) or any(x.has(symbol) for x in word[is_quadratic:-1]):
-            raise Stuck("this is no polynomial in the vector")
-        rest = monomial / atom
+        factors = ex.Mul.make_args(monomial)
+        word, *_ = [_as_form(factor, z) for factor in factors]
+        rest = monomial / factors[0].as_base_exp()[0]
         moved = rest.xreplace({symbol: vector + covariance @ ex.product_of(word[:-1]).T * h})
         lower = moved.diff(h).xreplace({h: 0})
-        if lower.has(ex.Derivative):
-            raise Stuck("this is no polynomial in the vector")
-        if is_quadratic:
+        if len(word) > 1 and word[0] == z.T:
             lower += ex.Trace(ex.product_of(word[1:-1], z.rows) @ covariance) * rest
         parts.append(scale * centred_mean(lower, vector, covariance))
     return ex.Add(*parts)
