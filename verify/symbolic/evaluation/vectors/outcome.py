@@ -43,6 +43,15 @@ def symbol_of(value: Any) -> ex.Symbol:
     return next(iter(ex.named_matrices(value))) if isinstance(value, ex.Matrix) else value
 
 
+def _shaped_like(observed: ex.Matrix, value: ex.Matrix) -> ex.Matrix:
+    """The value at which it is observed, where the number 0 stands for the zero of any shape. Raises Stuck."""
+    if value.is_zero:
+        return ex.zeros(observed.rows, observed.columns)
+    if (value.rows, value.columns) != (observed.rows, observed.columns):
+        raise Stuck("the shapes are not known to agree")
+    return value
+
+
 @dataclass
 class Likelihood:
     """The density of the normal observations is (2 pi scale)^(-count/2) volume^(-1/2) exp(-square/(2 scale))."""
@@ -124,7 +133,11 @@ class Outcome:
             raise
 
     def _build(self, seen: Sequence[Observation]) -> None:
-        whole = {part.name: value for part, value in seen if isinstance(part, t.Var)}
+        whole = {
+            part.name: _shaped_like(ex.as_matrix(self.names[part.name]), value)
+            for part, value in seen
+            if isinstance(part, t.Var)
+        }
         if len(whole) < sum(isinstance(part, t.Var) for part, _ in seen):
             raise Stuck("a symbol is observed twice")
         self._unknown = set(self.order)
@@ -246,7 +259,7 @@ class Outcome:
         if not value.free_symbols.isdisjoint((*self._flat, *self.mixing)):
             raise Stuck("an observed value depends on what is not observed")
         spread = self.tidied(self.covariance(form, form))
-        gap = (ex.zeros(observed.rows, 1) if value.is_zero else value) - self.centre(form)
+        gap = _shaped_like(observed, value) - self.centre(form)
         precision = self._note_normal(gap, spread)
         across = {symbol: self.covariance(self._alone(symbol), form) for symbol in self.mean}
         remark = self.context.trace.remark
