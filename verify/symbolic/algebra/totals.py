@@ -92,6 +92,7 @@ class Indices:
     def sum(self, body: ex.Expr, swapping: bool = True) -> ex.Expr:
         if self.is_empty or self.apart:
             return self._from_whole_ranges(ex.Sum, body)
+        self.require_steady_letters(body)
         parts = []
         for monomial, coefficient in self._terms(body):
             parts.append(self._outside(coefficient) * self._sum_of(monomial, swapping))
@@ -100,6 +101,7 @@ class Indices:
     def product(self, body: ex.Expr) -> ex.Expr:
         if self.is_empty or self.apart:
             return self._from_whole_ranges(ex.Product, body)
+        self.require_steady_letters(body)
         parts, sign = [], ex.S.One
         for factor in ex.Mul.make_args(simplified(body, self.inside)):
             base, exponent = factor.as_base_exp()
@@ -122,6 +124,17 @@ class Indices:
             raise Stuck("the terms that are left out have no value")
         pieces = (Indices.of(*ends, self.context) for ends in ranges)
         return kind.operation(*(piece.total(kind, body.xreplace({self.i: piece.i})) for piece in pieces), *undone)
+
+    def require_steady_letters(self, body: ex.Expr) -> None:
+        """A matrix with no index in it is in sight of the whole claim, even from inside a sum. So it must have a value
+        where there is no index too, or there must be one. Raises Split or Stuck."""
+        context = self.context
+        steady = [letter for letter in body.atoms(ex.Letter) if letter.free_symbols <= context.symbols]
+        if not steady or context.knows(gt(self.count)):
+            return
+        exist = all(context.about_matrices("a matrix has a value", letter.matrix) for letter in steady)
+        if not (exist or context.decide(gt(self.count))):
+            raise Stuck("there are no terms")
 
     def _outside(self, steady: ex.Expr) -> ex.Expr:
         """What has a value at each index need have none where there is no index."""
@@ -228,12 +241,15 @@ def _has_only_totals(expr: ex.Expr) -> bool:
 
 
 def is_defined_throughout(expr: ex.Expr, context: Context) -> bool:
-    """Whether it is shown defined, with each member in it and each term of its sums and products over members."""
+    """Whether it is shown defined, with each member and matrix in it, and each term of its sums and products."""
     for part in ex.collectives(expr):
         if isinstance(part, ex.Member | ex.Cell | ex.Ranked):
             if (family := context.family(part.family)) is None:
                 return False
             if not all(lies_in(i, ex.S.One, n, context) for i, n in zip(part.args[1:], family.counts, strict=True)):
+                return False
+        elif isinstance(part, ex.Measure):
+            if not context.about_matrices("a matrix has a value", part.matrix):
                 return False
         elif isinstance(part, ex.Sum | ex.Product | ex.Extreme):
             i, inside = context.each(*part.ends)

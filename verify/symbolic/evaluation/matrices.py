@@ -13,7 +13,7 @@ from verify.symbolic.core.derivation import Split, Stuck, Undefined
 from verify.symbolic.core.relations import finite
 from verify.symbolic.evaluation.values import Environment, evaluate, evaluates, value_of
 from verify.symbolic.facts import Fact, matrix_is
-from verify.symbolic.matrices import measures, operations  # noqa: F401 (the first registers its services)
+from verify.symbolic.matrices import existence, measures, operations  # noqa: F401 (the first two register services)
 
 _OF_A_MATRIX: dict[str, Callable[[ex.Matrix, Context], Any]] = {
     "transpose": lambda matrix, _: matrix.T,

@@ -132,6 +132,7 @@ def _facts_of_all(node: t.All, names: Environment, context: Context) -> Iterator
     i, inside = context.each(lo, hi, node.var)
     try:
         for fact in conjuncts(node.body, {**names, node.var: i}, inside):
+            Indices.of(lo, hi, context).require_steady_letters(fact.expr)
             yield gt(ex.All(fact.expr, i, lo, hi, fact.op))
     except Undefined as error:  # there may be no index
         raise Stuck(error) from None
@@ -192,6 +193,7 @@ def _between(node: t.Sum | t.Product, names: Environment, over: Indices, depth: 
         if over.i not in split.fact.free_symbols:
             raise
         if kind is ex.Product and (each := for_every_index(split.fact, over)):
+            over.require_steady_letters(split.fact.expr)
             return _unless_a_factor_vanishes(each, split.fact, lambda where: term(over.i, where), over)
         root = _root(split.fact, over.i)
         if root is None or depth == 0 or not root.free_symbols <= context.symbols:
@@ -206,6 +208,7 @@ def _between(node: t.Sum | t.Product, names: Environment, over: Indices, depth: 
         else:
             raise Stuck(split.fact) from None
         return kind.operation(term(root, context), *(_between(node, names, piece, depth - 1) for piece in pieces))
+    over.require_steady_letters(body)
     total = kind(body, (over.i, over.lo, over.hi))
     if over.apart or not total.is_total:
         return over.total(kind, body)

@@ -34,6 +34,9 @@ def trace_order(trace: ex.Trace) -> tuple:
 
 @lru_cache(maxsize=20_000)
 def _letters_in(part: ex.Node) -> frozenset[ex.Letter]:
+    """But not those under an operator, which nothing here rewrites, and which need a value only on its range."""
+    if isinstance(part, ex.Binder):
+        return frozenset()
     own = frozenset([part] if isinstance(part, ex.Letter) else [])
     return own.union(*map(_letters_in, part.args)) if part.has(ex.Letter) else own
 
