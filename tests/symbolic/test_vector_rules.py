@@ -147,7 +147,12 @@ EXAMPLES = [
         *("trace(inv(W))", "mu.T*inv(W)*mu", "x.T*inv(W4)*x", "zw.T*inv(W4)*zw", "z.T*W4*z"),
         truth=lambda dice: stats.kstest(hotelling(dice), stats.f(3, 5).cdf).pvalue,
     ),
-    example("Hotelling's statistic", "a.T*inv(S)*a/(a.T*inv(W)*a) ~ ChiSquared(df - n + 1)", truth=reciprocal_fits),
+    example(
+        "Hotelling's statistic",
+        "a.T*inv(S)*a/(a.T*inv(W)*a) ~ ChiSquared(df - n + 1)",
+        Outside("E(c/(a.T*inv(W)*a))", c="[0, oo)"),
+        truth=reciprocal_fits,
+    ),
     example("counts with random chances", "Y ~ DirichletMultinomial(n, al)", "th"),
     example(
         "pooled shares or counts",
