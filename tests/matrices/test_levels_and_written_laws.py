@@ -94,3 +94,52 @@ def test_a_level_that_is_a_symbol_counts_once_it_is_generic():
     assert trials.fails_at(parse_point({"c": "1/2"})) is None
     trials.run(24)
     assert trials.witness.point["c"][0][0].q > 2**30
+
+
+SHAPE = "Gamma(1 + K, rate=1)"  # at 0, only K = 0 has a density
+SPIKE = "Density(exp(-x^2/2 + Piecewise((K, x == 0), (0, True)))/sqrt(2*pi), (x, -oo, oo))"
+GAP = "Density(exp(2 - 1/(x - K)^2 - (x - K)^2)/sqrt(pi), (x, -oo, oo))"  # its limit at K is 0
+
+
+@pytest.mark.parametrize(
+    ("statement", "law"),
+    [
+        ("Sum(E(K*z[1]^2 | G == i), (i, 0, 300)) < 301", SHAPE),
+        ("Product(1 + E(K*z[1]^2 | G == i)/2^i, (i, 0, oo)) < 9", SHAPE),
+        ("Sum(E(K*z[1]^2 | G == i/300), (i, 0, 299)) < 301", "Beta(1 + K, 1)"),
+        ("Sum(E(K | G == Matrix([i/300, 1 - i/300])), (i, 0, 299)) < 301", "Dirichlet(Matrix([1 + K, 1]))"),
+        ("Sum(E(K | G == Matrix([[i, 0], [0, 1]])), (i, 0, 300)) < 301", "Wishart(3 + 2*K, scale=eye(2))"),
+        ("Sum(E(K*z[1]^2 | G == i), (i, 0, 300)) == 301/2", SPIKE),
+        ("E(K*z[1]^2 | G == 1) == 0", GAP),
+        ("P(z[1] < K | G == 1) == 1/2", GAP),
+    ],
+)
+def test_a_level_that_may_meet_an_end_or_a_gap_is_no_witness(statement, law):
+    assert fails(statement, G=law) is None
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "E(E(V^2 | V + V^2*z[1]) | V == 0) < 1/4",
+        "E(P(z[2] < V^2 | V + V^2*z[1]) | V == 0) < 6/10",
+        "E(E(U | z[2] + U + U^2*z[1] == 1, z[2]) | z[2] == 1) < 1/2",
+        "E(T*z[1]^2 | N == 0, U == 1/2) < 1/2",
+    ],
+)
+def test_a_bare_condition_that_an_outer_mean_fixes_needs_a_reason(statement):
+    assert fails(statement, T="Normal(E(U | N), sd=1)") is None
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "Integral(E(U*z[1]^2 | U == u), (u, 0, 1)) == 1",
+        "Limit(E(s*z[1]^2 | G == u), u, 1) == 7",
+        "Sum(E(z[1] | z[1] + z[2] == i), (i, 0, 300)) == 0",
+        "E(E(z[1] | z[1] + z[2]) | z[1] == 1) == 1",
+        "E(E(s | r) | r == 0) == 7",
+    ],
+)
+def test_a_level_with_a_reason_still_refutes(statement):
+    assert fails(statement, G="Exponential(rate=s)") is True

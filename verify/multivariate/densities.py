@@ -84,7 +84,7 @@ def _has_fixed_support(at: Observing, body: t.Node) -> bool:
 def _is_its_formula(at: Observing, subject: t.Node) -> bool:
     """A mass is; so is a named law's density inside its support, if just the symbols behind it are observed."""
     body, conditions = conditioned(subject)
-    if all(map(at.is_discrete, at.model.random_in(body))):
+    if at.has_masses(body):
         return True
     seen = [one for part, _ in at.observations(conditions) for one in members(part)]
     if not all(isinstance(one, t.Var) for one in (*members(body), *seen)):
@@ -126,7 +126,7 @@ def way_from(at: Observing, subject: t.Node, point: Matrix) -> Matrix:
     """To a generic point of the support. Its discrete members stay, and every other entry must move."""
     probes, way = at.probes(subject), []
     for member, near in member_by_member(conditioned(subject)[0], point):
-        if all(map(at.is_discrete, at.model.random_in(member))):
+        if at.has_masses(member):
             way += explicit.scaled(near, ZERO)
             continue
         if isinstance(member, t.Var):

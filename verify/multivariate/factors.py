@@ -252,6 +252,8 @@ class OnTheLine(Factor):
             raise CannotLower("a density may jump at a point, where its formula does not count")
         if self._may_vanish_at(x):
             raise CannotLower("a density may be 0 for some outcomes")
+        if density.jumps is not None and not t.free_names(x) and t.free_names(self.law):
+            self.numbers.doubted.add("undefined")  # for some outcomes, a user's formula may have only a limit here
         value = self.numbers.opaque(by_cases((density.inside(x), density.valid)))
         return self.numbers.log(value) if t.free_names(self.numbers.tree(value)) or self.numbers.sign(value) else None
 

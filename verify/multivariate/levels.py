@@ -3,7 +3,8 @@
 Bayes's formula gives it at almost every level. At a single one, an integral over hidden variables may miss mass, as
 that of U + U^2*Z does at 0. So a level counts only for one of these reasons: the hidden laws are proper, and near it
 the likelihood has a bound with all moments, so that dominated convergence applies; the posterior has a closed form
-along a line through it; or it is generic. A bare condition needs none, since it is averaged or generic.
+along a line through it; or it is generic. A bare condition needs none while it is averaged or generic, which it may not
+be under an outer observation. Whatever the reason, the level must also miss the ends and jumps of its own law.
 """
 
 from collections.abc import Sequence
@@ -18,12 +19,14 @@ from verify.matrices import explicit, ratios
 from verify.matrices.explicit import Matrix
 from verify.matrices.numbers import NoValue
 from verify.matrices.ratios import ONE, ZERO, CannotLower, Scalar
-from verify.multivariate.densities import ask_for_generic_levels, members, way_from
+from verify.multivariate.densities import ask_for_generic_levels, is_everywhere, members, way_from
 from verify.multivariate.factors import Factor, Flat, Gaussian, Multinomial, OnTheLine
 from verify.multivariate.gamma_factors import Dirichlet, Wishart
 from verify.multivariate.joint import Impossible, Joint
-from verify.multivariate.observing import Observation, Observing
+from verify.multivariate.observing import Observation, Observing, member_by_member
 from verify.probability.building import is_finite
+
+_TRIAL_VALUES = (fmpq(5, 13), fmpq(29, 13))  # of a bound variable; any that puts a level inside its support will do
 
 
 def levels_count(lowering: Observing) -> bool:
@@ -32,17 +35,53 @@ def levels_count(lowering: Observing) -> bool:
 
 
 def _counts(at: Observing, links: Sequence[tuple[t.Node, t.Node]]) -> bool:
-    smooth = [(part, level) for part, level in links if not all(map(at.is_discrete, at.model.random_in(part)))]
+    smooth = [(part, level) for part, level in links if not at.has_masses(part)]
     if not smooth:
         return True
     at = copy(at)
     at.weakened = []  # nothing here becomes a part of the statement
+    if not _stays_inside(at, links):
+        return False
     for reason in (_is_dominated, _has_closed_form):
         with suppress(CannotLower, NoValue, Impossible), at.numbers.guarded():
             if reason(at, [(part, at.finite(level)) for part, level in links]):
                 return True
     subject = links[0][0] if len(links) == 1 else t.Items(tuple(part for part, _ in links))
     return ask_for_generic_levels(at, subject, [one for _, level in smooth for one in members(level)])
+
+
+def _stays_inside(at: Observing, links: Sequence[tuple[t.Node, t.Node]]) -> bool:
+    """A constant level was tested as it was observed. One that moves counts only if it is analytic, under a named law.
+
+    If such a level is inside the support at one point, it is at an end only at isolated ones, which no integral or
+    limit sees. A derivative sees just the point where its step is 0. A sum or an optimum would see them all.
+    """
+    numbers = at.numbers
+
+    def variables(level: Matrix) -> set[str]:
+        return set().union(*(t.free_names(numbers.tree(entry)) for entry in explicit.entries(level)))
+
+    def is_normal_or_discrete(part: t.Node) -> bool:
+        return not isinstance(part, t.Var) or is_everywhere(at, part) or at.has_masses(part)
+
+    def fixed(level: Matrix, value: Scalar) -> Matrix:
+        point = {name: numbers.typical_values.get(name, value) for name in variables(level)}
+        return [[numbers.at(entry, point) for entry in row] for row in level]
+
+    with numbers.guarded():
+        try:
+            seen = [one for part, level in links for one in member_by_member(part, at.finite(level))]
+        except (CannotLower, NoValue):
+            return False
+        moving = [(part, level) for part, level in seen if variables(level) and not is_normal_or_discrete(part)]
+        if any(t.contains(at.model.law(str(part)), t.OwnLaw) for part, _ in moving):
+            return False
+        if any(numbers.is_uneven(numbers.tree(entry)) for _, level in moving for entry in explicit.entries(level)):
+            return False
+        for value in _TRIAL_VALUES if moving else ():
+            with suppress(CannotLower, NoValue, Impossible):
+                return at.observed((), [(part, fixed(level, value)) for part, level in seen], lambda _: True)
+    return not moving
 
 
 def _integrated(factors: Sequence[Factor]) -> list[Factor]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from copy import copy
 from typing import TypeVar
 
 from flint import fmpq
@@ -40,6 +41,7 @@ class Observing(Lowering):
         # The sides of each set of observations that has been made, with the values that the symbols had there.
         self.levels: dict[tuple[object, ...], tuple[Observing, list[tuple[t.Node, t.Node]]]] = {}
         self._kernels: dict[t.Node, None] = {}
+        self._is_pinned = False  # by an outer observation with a density, which may fix the level of a bare condition
 
     def is_plain(self, node: t.Node) -> bool:
         return super().is_plain(node) and not t.contains(node, *RANDOM_PARTS)
@@ -50,6 +52,9 @@ class Observing(Lowering):
 
     def is_discrete(self, name: str) -> bool:
         return self.is_counts(t.Var(name)) if is_vector_law(self.model.law(name)) else self.model.is_discrete(name)
+
+    def has_masses(self, part: t.Node) -> bool:
+        return all(map(self.is_discrete, self.model.random_in(part)))
 
     def law_names(self, subject: t.Node) -> set[str]:
         return {getattr(self.model.law(name), "name", "") for name in self.model.random_in(conditioned(subject)[0])}
@@ -76,6 +81,7 @@ class Observing(Lowering):
         for part in conjuncts(*conditions):
             if is_bare(part):
                 found.append((part, self.finite(part)))
+                links += [(part, part)] if self._is_pinned else []
                 continue
             if not (isinstance(part, t.Compare) and part.ops == ("==",)):
                 raise CannotLower("beside random vectors, a condition must be an observation")
@@ -98,10 +104,12 @@ class Observing(Lowering):
             raise CannotLower("an observation has no density")
         self.numbers.presume_finite(entry for _, value in seen for entry in explicit.entries(value))
         known = {name: self.shaped_like(t.Var(name), value) for name, value in known.items()}
+        inside = copy(self)
+        inside._is_pinned |= not all(self.has_masses(part) for part, _ in seen)
         while True:
             try:
                 with self.numbers.guarded() as guards:
-                    joint = Joint(self, self.model, names, known, numeric)
+                    joint = Joint(inside, self.model, names, known, numeric)
                     gaps = [(joint.at.finite(part), value) for part, value in rest]
                     joint.observe([a - b for own, value in gaps for a, b in _pairs(own, value)])
                     found = work(joint, *map(joint.at.finite, parts))
