@@ -143,3 +143,10 @@ def test_a_bare_condition_that_an_outer_mean_fixes_needs_a_reason(statement):
 )
 def test_a_level_with_a_reason_still_refutes(statement):
     assert fails(statement, G="Exponential(rate=s)") is True
+
+
+@pytest.mark.parametrize(
+    ("centre", "is_false"), [("K*(1 - sign(y[1])^2)", None), ("K*(1 - rank(y))", None), ("K*(1 + norm(y))", True)]
+)
+def test_a_likelihood_must_be_continuous_in_an_observed_parent(centre, is_false):
+    assert fails("E(K*z[1]^0 | y == 0, H == 0) == 1/2", H=f"Normal({centre}, sd=1)") is is_false

@@ -8,6 +8,7 @@ from verify.language.rational import exact_truth, rational_value
 
 _ELEMENTARY = ("+", "neg", "*", "/", "exp", "log", "sqrt", "Abs", "Min", "Max", "sin", "cos", "tan", "atan", "tanh")
 _SPECIAL = ("sinh", "cosh", "gamma", "beta", "loggamma", "digamma", "erf", "erfc")
+_OF_MATRICES = ("entry", "transpose", "inv", "det", "trace", "norm", "kron", "vec", "diag", "sqrtm")
 
 
 def is_continuous(node: t.Node, names: Set[str]) -> bool:
@@ -19,12 +20,14 @@ def is_continuous(node: t.Node, names: Set[str]) -> bool:
             is_listed = names.isdisjoint(t.free_names(exponent)) or bool(rational_value(base))
         case t.Call(name):
             is_listed = name in _ELEMENTARY or name in _SPECIAL
+        case t.MatrixCall(name):
+            is_listed = name in _OF_MATRICES
         case t.Piecewise((value,), _):  # its condition only narrows the domain
             return is_continuous(value, names)
         case t.Sum(_, _, lo, hi) | t.Product(_, _, lo, hi):
             is_listed = rational_value(lo) is not None and rational_value(hi) is not None
         case _:
-            is_listed = isinstance(node, t.Var | t.Piecewise)
+            is_listed = isinstance(node, t.Var | t.Piecewise | t.Blocks | t.Items | t.Law | t.OwnLaw)
     return is_listed and all(is_continuous(part, names) for part in t.children(node))
 
 

@@ -19,6 +19,7 @@ from verify.matrices import explicit, ratios
 from verify.matrices.explicit import Matrix
 from verify.matrices.numbers import NoValue
 from verify.matrices.ratios import ONE, ZERO, CannotLower, Scalar
+from verify.multivariate.continuity import is_continuous
 from verify.multivariate.densities import ask_for_generic_levels, is_everywhere, members, way_from
 from verify.multivariate.factors import Factor, Flat, Gaussian, Multinomial, OnTheLine
 from verify.multivariate.gamma_factors import Dirichlet, Wishart
@@ -42,7 +43,7 @@ def _counts(at: Observing, links: Sequence[tuple[t.Node, t.Node]]) -> bool:
     at.weakened = []  # nothing here becomes a part of the statement
     if not _stays_inside(at, links):
         return False
-    for reason in (_is_dominated, _has_closed_form):
+    for reason in (_is_dominated, _has_closed_form) if _laws_follow(at, links) else ():
         with suppress(CannotLower, NoValue, Impossible), at.numbers.guarded():
             if reason(at, [(part, at.finite(level)) for part, level in links]):
                 return True
@@ -82,6 +83,13 @@ def _stays_inside(at: Observing, links: Sequence[tuple[t.Node, t.Node]]) -> bool
             with suppress(CannotLower, NoValue, Impossible):
                 return at.observed((), [(part, fixed(level, value)) for part, level in seen], lambda _: True)
     return not moving
+
+
+def _laws_follow(at: Observing, links: Sequence[tuple[t.Node, t.Node]]) -> bool:
+    """Whether the laws behind the observations are continuous in those of their parents that are observed too."""
+    parts = [one for part, _ in links for one in members(part)]
+    names = {part.name for part in parts if isinstance(part, t.Var) and not at.has_masses(part)}
+    return all(is_continuous(at.model.law(name), names) for name in at.model.behind(*parts))
 
 
 def _integrated(factors: Sequence[Factor]) -> list[Factor]:
