@@ -40,6 +40,8 @@ def _logarithm(expression: sp.Expr, near: bool) -> sp.Expr:
         return _value(expression.exp, near) * _logarithm(expression.base, near)
     if expression.is_Mul and all(map(_is_positive, expression.args)):
         return sp.Add(*(_logarithm(factor, near) for factor in expression.args))
+    if expression.is_Add and (parts := expression.primitive())[0] > 1:  # so that 2 + 2x and 1 + x share a logarithm
+        return _logarithm(parts[0], near) + _logarithm(parts[1], near)
     if expression.is_Add and all(map(_is_positive, expression.args)) and _may_overflow(expression, near):
         first, rest = expression.as_two_terms()
         return _LOG_SUM(_logarithm(first, near), _logarithm(rest, near))
