@@ -116,3 +116,22 @@ def test_an_empty_region_is_refused():
 def test_an_irrational_end_beside_an_integer_keeps_its_side(ends, first, last):
     whole = Interval.of(parse_domain(f"integer {ends}"))
     assert (whole.lo, whole.hi) == (first, last)
+
+
+@pytest.mark.parametrize(
+    ("assumption", "value", "expected"),
+    [
+        ("(x - 1)/(x - 1) > 0", "1", False),
+        ("(x - 1)/(x - 1) > 0", "2", True),
+        ("0/x == 0", "0", False),
+        ("x^-1 != 1", "0", False),
+        ("3*x >= 1", "1/3", True),
+        ("3*x > 1", "1/3", False),
+        ("0 < x^(1/2)", "-4", False),
+        ("x^(1/2) < 3/2", "2", True),
+        ("x^2 <= 2", "sqrt(3)", False),
+    ],
+)
+def test_plain_arithmetic_admits_a_point_only_where_it_is_defined_and_holds(assumption, value, expected):
+    space = Notation({"x": "real"}).claim("c", "x == x", assume=[assumption]).space
+    assert admissible(space, parse_point({"x": value})) is expected

@@ -93,6 +93,8 @@ class Algebra:
             case "+", (left, t.Call("neg", (right,))):
                 f, g = self.compile(left), self.compile(right)
                 return lambda env: f(env) - g(env)
+            case "+", (t.Var(a), t.Call("*", (t.Var(b), t.Var(c)))):  # how a body holds each linear sum
+                return lambda env: env[a] + env[b] * env[c]
         parts = list(map(self.compile, args))
         function = self.functions.get(name, unknown)
         match name, parts:

@@ -34,7 +34,8 @@ from verify.numeric.run import RUN, Env, Evaluator, Exhausted, Run
 from verify.numeric.sharing import FINISHED
 
 _GUARD_BITS = 24  # the rounding of some thousands of operations, and mild cancellation
-_OFTEN_EXACT = {"+", "neg", "*", "/", "^", "sqrt", "Abs", "sign", "floor", "ceiling", "Min", "Max", "binomial", "rf"}
+_ARITHMETIC = {"+", "neg", "*", "/", "^"}
+_OFTEN_EXACT = _ARITHMETIC | {"sqrt", "Abs", "sign", "floor", "ceiling", "Min", "Max", "binomial", "rf"}
 _QUICK_GUARD_BITS = 17  # so that 30 digits fit in two machine words
 _QUICK_WORK = 200  # too little for any function's integral form, which the full pass tries
 _CONSTANT_BITS = 4096  # for an irrational coordinate under an operator, which may raise the precision by itself
@@ -100,12 +101,28 @@ class Expression:
         self.nesting = t.nesting(core)
         names = {part.name for part in t.walk(core) if isinstance(part, t.Call)}
         self.transcendental = bool(names - _OFTEN_EXACT) and not t.contains(core, t.Operator)
+        self.arithmetic = names <= _ARITHMETIC and not t.contains(core, t.Operator, t.Piecewise, t.Const)
         self.wants_exact = "hyper" in names  # Gauss's series is faster on exact parameters
         self.slow = is_slow(core)
         self.scale = scale_of(core)
 
     def at(self, point: Point, digits: int = 30, rigorous: bool = False) -> Value:
         return self.refine(point, bits_for(digits), rigorous)
+
+    def exactly(self, point: Point) -> fmpq | None:
+        """A short cut for plain arithmetic at a rational point. None says nothing of the value."""
+        if not self.arithmetic:
+            return None
+        env: Env = {}
+        for name in self.names:
+            if type(x := point[name]) is not Fraction:
+                return None
+            env[name] = fmpq(*x.as_integer_ratio())
+        try:
+            value = self.evaluate(env)
+        except NoValue:
+            return None
+        return value if type(value) is fmpq else None
 
     def _on_balls(self, point: Point, bits: int) -> Value | None:
         """One pass with the point rounded, which settles most values that could not be exact anyway."""

@@ -35,8 +35,8 @@ def with_values(node: t.Node, point: Point) -> t.Node:
 
 def midpoint(value: Value) -> Fraction | None:
     """The value or a close stand-in; None if it is not finite, or too large or small to write out."""
-    if value.exact is not None:
-        return value.exact if bits(value.exact) <= _MAX_BITS else None
+    if (exact := value.exact) is not None:
+        return exact if bits(exact) <= _MAX_BITS else None
     if value.ball is None or not value.ball.is_finite():
         return None
     return middle_of(value.ball) if abs(value.ball.mid().man_exp()[1]) <= _MAX_BITS else None
@@ -49,6 +49,8 @@ def middle_of(ball: arb) -> Fraction:
 
 def coordinate(node: t.Node, point: Point) -> Coordinate | None:
     """The exact value of an expression at a point, if it is a usable finite number."""
+    if (exact := compiled(node).exactly(point)) is not None and 2 * exact.height_bits() <= _MAX_BITS:
+        return Fraction(int(exact.p), int(exact.q))
     value = compiled(node).at(point, DIGITS)
     middle = midpoint(value)
     if middle is None and not point:

@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from fractions import Fraction
 
+from flint import fmpq
+
+from verify.functions.scalars import rational
 from verify.language import tree as t
 from verify.language.degrees import is_affine
 from verify.language.domains import Point
@@ -14,12 +17,20 @@ from verify.search.intervals import Interval
 _ZERO, _ONE = Fraction(0), Fraction(1)
 
 
+def _exact_value(gap: Expression, point: Point) -> fmpq | None:
+    if (quick := gap.exactly(point)) is not None:
+        return quick
+    value = gap.at(point)
+    return rational(value.number) if value.rigorous else None
+
+
 def clipped(whole: Interval, gap: Expression, op: str, name: str, point: Point) -> Interval | None:
     """The part of an interval where `gap op 0`, for a gap that is linear in the symbol; None unless that is exact."""
-    at_zero, at_one = (gap.at({**point, name: x}).exact for x in (_ZERO, _ONE))
+    at_zero, at_one = (_exact_value(gap, {**point, name: x}) for x in (_ZERO, _ONE))
     if at_zero is None or at_one is None or at_zero == at_one:
         return None
-    root, closed = at_zero / (at_zero - at_one), "=" in op
+    ratio = at_zero / (at_zero - at_one)
+    root, closed = Fraction(int(ratio.p), int(ratio.q)), "=" in op
     rising = at_one > at_zero
     lo, lo_closed, hi, hi_closed = whole.lo, whole.lo_closed, whole.hi, whole.hi_closed
     if (op == "==" or (">" in op) == rising) and (whole.low is None or root >= whole.low):

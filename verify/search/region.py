@@ -7,11 +7,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
 
+from verify.functions.scalars import sign
 from verify.language import tree as t
 from verify.language.degrees import is_affine
 from verify.language.domains import Point, Space
 from verify.numeric import Expression, compile_statement
+from verify.numeric.compiler import SIGNS
 from verify.numeric.slopes import minus
+from verify.numeric.statement import Statement
 from verify.search import special_places
 from verify.search.coordinates import Coordinate, approximate, compiled, coordinate, usable
 from verify.search.intervals import Interval
@@ -39,11 +42,20 @@ class Constraint:
         self.node = node
         self.names = sorted(t.free_names(node))
         self.has_equality = any(op == "==" for _, op, _ in special_places.links(node))
-        self._statement = compile_statement(node)
         self._last: tuple[list, bool | None] = [], None
         self._alternatives = (
             [[Constraint(part) for part in conjuncts(option)] for option in node.args] if isinstance(node, t.Or) else []
         )
+
+    @cached_property
+    def _statement(self) -> Statement:
+        return compile_statement(self.node)
+
+    @cached_property
+    def _gap(self) -> tuple[Expression, str] | None:
+        if not isinstance(self.node, t.Compare) or len(self.node.ops) > 1:
+            return None
+        return compiled(minus(*self.node.sides)), self.node.ops[0]
 
     @cached_property
     def equality_cases(self) -> list[Surface]:
@@ -56,10 +68,9 @@ class Constraint:
 
     @cached_property
     def _linear(self) -> tuple[Expression, str, frozenset[str]] | None:
-        if not isinstance(self.node, t.Compare) or self.node.ops == ("!=",):
+        if self._gap is None or self._gap[1] == "!=":
             return None
-        gap = minus(*self.node.sides)
-        return compiled(gap), self.node.ops[0], frozenset(n for n in self.names if is_affine(gap, frozenset({n})))
+        return *self._gap, frozenset(n for n in self.names if is_affine(self._gap[0].core, frozenset({n})))
 
     def clip(self, whole: Interval, name: str, point: Point) -> Interval | None:
         """The part of the interval where it holds, if that is quick to find."""
@@ -78,6 +89,8 @@ class Constraint:
         if self._alternatives:
             options = [_all(part.holds(point) for part in option) for option in self._alternatives]
             return True if True in options else None if None in options else False
+        if self._gap and (gap := self._gap[0].exactly(point)) is not None:
+            return sign(gap.p) in SIGNS[self._gap[1]]
         outcome = self._statement.at(point, 30, rigorous=True)
         if outcome.established:
             return outcome.holds
