@@ -52,6 +52,7 @@ class Expander:
         self.in_laws: frozenset[str] = frozenset()  # random symbols and their parameters, see `_inside`
         self.varied: dict[str, set[str]] = defaultdict(set)  # for each macro, its symbols that the statement binds
         self.held: dict[str, set[str]] = defaultdict(set)  # and those that stay free under another macro's binder
+        self.renamed_limits: list[tuple[str, t.Node]] = []  # each one's variable as it was written, and its body
         self.on_limit: Callable[[str, t.Node], None] | None = None  # told of each one with no last argument
         self._nodes = 0
 
@@ -115,6 +116,8 @@ class Expander:
             names = (str(inside.own[name]) for name in node.variables)
             body = self._visit(node.body, inside, depth + 1)
             self._refuse_matrix_as_number(node, body, inside)
+            if isinstance(node, t.Approach) and inside.own[node.var] != t.Var(node.var):
+                self.renamed_limits.append((node.var, body))
             return t.map_scopes(node, same_place, body, *names)
         core = t.map_children(node, same_place)
         if isinstance(core, t.Derivative) and not isinstance(core.by, t.Var | t.Indexed):

@@ -22,7 +22,7 @@ from verify.language.proportional import SecondPoints
 from verify.language.random_calls import is_random
 from verify.language.random_domains import UNREAD, UNREAD_FAMILY, any_law_domain, names_law, read_law
 from verify.language.random_shapes import refuse_family_of_vectors
-from verify.language.random_sorts import RandomSorts, behind, has_any_law, parents_first
+from verify.language.random_sorts import RandomSorts, behind, has_any_law, parents_first, refuse_lost_limits
 from verify.language.scope import Scope, Sort, counts_in
 from verify.language.shapes import check_shapes, with_shape_of_law
 from verify.language.spellings import text_in
@@ -204,15 +204,17 @@ class Notation:
 
     def _expand_laws(self, heads: Mapping[str, str]) -> None:
         domains, expander = dict(self._domains), Expander(self._macros, self._scope())
-        sorts = RandomSorts(self._domains)
+        sorts, limits = RandomSorts(self._domains), {}
         for name, domain in self._domains.items():
             with _blaming(heads.get(name, name)):
                 if random := replace(domain, law=None).names & sorts.random:
                     raise InputError(f"the range or the length of '{name}' names '{min(random)}', which is random")
                 if domain.law:
                     domains[name] = replace(domain, law=sorts.law(expander.core(domain.law, frozenset(domains))))
+                    limits[name], expander.renamed_limits = expander.renamed_limits, []
         for name in parents_first(domains):
             with _blaming(heads.get(name, name)):
+                refuse_lost_limits(limits[name], domains)
                 if (law := domains[name].law) and not isinstance(law, t.AnyLaw):
                     if domains[name].count:
                         refuse_family_of_vectors(law)
@@ -301,6 +303,7 @@ class Notation:
         named = Expander(macros, expander.scope, True).core(written, taken) if expander.used_meaning else None
         with _blaming("assume"):
             space = self._space(core, [self._sorted(expander.core(item, taken), taken) for item in assumed])
+        refuse_lost_limits(expander.renamed_limits, self._with_core_laws)
         varied, held = ({name: sorted(found[name]) for name in found} for found in (expander.varied, expander.held))
         return {"core": core, "named": named, "space": space, "varied": varied, "held": held}
 

@@ -103,6 +103,15 @@ def behind(names: Iterable[str], domains: Mapping[str, Domain]) -> set[str]:
     return found
 
 
+def refuse_lost_limits(renamed: Iterable[tuple[str, t.Node]], domains: Mapping[str, Domain]) -> None:
+    """A limit varies the laws under it by its variable's name, which it keeps only in a statement's own text."""
+    for name, body in renamed:
+        for symbol in sorted(t.free_names(body) & domains.keys()):
+            if domains[symbol].law and name in behind([symbol], domains):
+                cause = f"a limit in a macro or in a law cannot vary '{name}', on which '{symbol}' depends"
+                raise InputError(cause, "Write the limit in the statement or in an assumption.")
+
+
 def parents_first(domains: Mapping[str, Domain]) -> list[str]:
     """The random symbols, each after those that its law names. Raises InputError."""
     graph = {name: sorted(domain.names) for name, domain in domains.items() if domain.law}

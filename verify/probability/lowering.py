@@ -7,7 +7,8 @@ the tree is `UNKNOWN` there, so that nothing is ever concluded from it.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import TypeVar
 
@@ -25,6 +26,7 @@ from verify.probability.building import (
     TRUE,
     UNKNOWN,
     ZERO,
+    between,
     both,
     by_cases,
     condition,
@@ -39,7 +41,7 @@ from verify.probability.densities import Density, density_of, derived_density
 from verify.probability.existence import equations_in, has_all_moments, integrals_removed, settles
 from verify.probability.generic import Sweeps
 from verify.probability.integration import Joint, conjuncts
-from verify.probability.model import RANDOM_PARTS, CannotLower, Model, conditioned, fixed, parameters_of
+from verify.probability.model import RANDOM_PARTS, CannotLower, Model, conditioned, fixed, parameters_of, varied_in
 from verify.probability.ranges import Range, Ranges
 
 F = TypeVar("F", bound=Formula)
@@ -87,7 +89,8 @@ def _lowered(core: t.Node, space: Space, may_move: bool = False) -> tuple[t.Node
     pinned = t.free_names(t.Items(tuple(equations_in(space.assumptions))))
     reals = (name for name, one in lowering.domains.items() if not (one.integer or one.lo == one.hi))
     lowering.sweeps.free = frozenset(reals if may_move else ()) - pinned
-    assumptions = tuple(map(lowering.value, space.assumptions))
+    with lowering.excusable():
+        assumptions = tuple(map(lowering.value, space.assumptions))
     plain = lowering.with_totals(lowering.unless_null(lowering.statement(core)))
     return plain, Space(lowering.domains, assumptions), lowering
 
@@ -106,6 +109,8 @@ class Lowering:
         self.sweeps = Sweeps()
         self._constants: dict[t.Node, t.Node] = {}
         self._under_binder = derived
+        self._varied = varied_in(trees, domains)
+        self._is_excusable = False
         self._unused: t.Node = NEVER  # holds only where the part in hand is unused
         self._possible: dict[t.Node, set[t.Node]] = {}  # that a condition is not null, and the values that ask it
 
@@ -113,6 +118,23 @@ class Lowering:
         """No estimate can show that a total is 1, so in a statement that is a further claim and not a condition."""
         totals = both(*self.totals)
         return both(totals, node) if isinstance(node, t.STATEMENTS) and self.totals else by_cases((node, totals))
+
+    @contextmanager
+    def excusable(self, is_so: bool = True) -> Iterator[None]:
+        """For a part that may have no value without making the claim fail."""
+        outer, self._is_excusable = self._is_excusable, self._is_excusable or is_so
+        try:
+            yield
+        finally:
+            self._is_excusable = outer
+
+    def _alternative(self, node: t.Node) -> t.Node:
+        """With its own totals, since another alternative may hold where they are not 1."""
+        outer, self.totals = self.totals, []
+        try:
+            return self.with_totals(self.statement(node))
+        finally:
+            self.totals = outer
 
     def unless_null(self, node: t.Node, alone: bool = True) -> t.Node:
         """Where a condition is null, no other part of a statement may make it fail."""
@@ -144,7 +166,7 @@ class Lowering:
     def statement(self, node: t.Node) -> t.Node:
         match node:
             case t.And() | t.Or():
-                return self._by_branches(node, self.statement)
+                return self._by_branches(node, self._alternative if isinstance(node, t.Or) else self.statement)
             case t.Distributed():
                 return self.value(self.same_cdfs(node))
             case t.Independent():
@@ -220,12 +242,13 @@ class Lowering:
         if isinstance(node, (*RANDOM_PARTS, t.Tends)):
             raise CannotLower(f"'{node}' can be claimed, but not assumed or used as a condition")
         if isinstance(node, t.Binder):
-            with self.sweeps.inside(node):
+            with self.sweeps.inside(node), self.excusable(not _needs_its_body(node, known)):
                 body = self._bound(node.body, inside(node, known))
             return t.map_scopes(node, lambda part: self.value(part, known), body, *node.variables)
         if isinstance(node, t.Derivative):
             return replace(node, body=self.value(node.body, inside(node, known)))
-        plain = self._by_branches(node, lambda part: self.value(part, known))
+        with self.excusable(isinstance(node, t.Or | t.And)):
+            plain = self._by_branches(node, lambda part: self.value(part, known))
         if isinstance(plain, t.Piecewise):
             return by_cases(*zip(plain.values, map(known.settled, plain.conditions), strict=True))
         return plain
@@ -331,17 +354,20 @@ class Lowering:
                 elif part not in inner:
                     needs.append(t.compare(earlier.only(part).total(ONE, event=negated(part)), "==", ZERO))
             if density.total is not None:
-                self._note_total(density.total, earlier, both(*needs))
+                needs.append(self._unclaimed(density.total, earlier, both(*needs)))
             densities[name] = replace(density, valid=both(*inner))
         return replace(joint, densities=densities), joint.ranges.settled(both(*needs))
 
-    def _note_total(self, total: t.Node, earlier: Joint, valid: t.Node) -> None:
+    def _unclaimed(self, total: t.Node, earlier: Joint, valid: t.Node) -> t.Node:
+        """That the total is 1, unless that can be claimed: where the claim needs it, and at the point itself."""
         whole = t.compare(by_cases((total, valid)), "==", ONE)
         if earlier.variables_in(total):
             whole = t.compare(earlier.only(total).total(formula("(x - 1)^2 + 1", x=total)), "==", ONE)
-        if not t.free_names(whole) <= self.domains.keys():
-            raise CannotLower("a density that names a bound variable is not shown to total 1")
-        self.totals.append(whole)
+        claim = any_of(self._unused, whole)
+        if self._is_excusable or not t.free_names(claim) <= self.domains.keys() - self._varied:
+            return whole
+        self.totals.append(claim)
+        return TRUE
 
     def _ratio(
         self, top: t.Node, joint: Joint, conditions: Sequence[t.Node], doubt: t.Node, constant: bool = False
@@ -455,6 +481,13 @@ def inside(node: t.Operator, ranges: Ranges) -> Ranges:
     if isinstance(node, t.Supremum) or (isinstance(node, t.Integral) and ranges.holds(_ordered(node))):
         return ranges.having(node.var, node.lo, node.hi, integer=False)
     return ranges.without(*node.variables)
+
+
+def _needs_its_body(node: t.Binder, ranges: Ranges) -> bool:
+    """Whether it evidently has no value, or fails, unless its body has one."""
+    if isinstance(node, t.Sum | t.Product | t.All | t.Extreme | t.Integral):
+        return ranges.holds(between(node.lo, node.hi, t.INFINITY, closed=not isinstance(node, t.Integral)))
+    return isinstance(node, t.Approach | t.Supremum | t.Optimiser | t.OwnLaw)
 
 
 def _blanked(node: t.Node, parts: set[t.Node]) -> t.Node:

@@ -7,13 +7,15 @@ from dataclasses import replace
 from verify.language import tree as t
 from verify.language.domains import Domain, Space
 from verify.language.random_shapes import is_vector_law
-from verify.language.random_sorts import behind
-from verify.language.shapes import Shapes, UnknownShape, declared_shapes, shapes_at, value_shape
+from verify.language.random_sorts import behind, is_bare
+from verify.language.shapes import Shapes, UnknownShape, declared_shapes, has_matrices, shapes_at, value_shape
 from verify.language.sizes import NUMBER
 from verify.probability import definitions
+from verify.probability.building import ONE, ZERO, by_cases, times, where
 from verify.probability.building import formula as written
 from verify.probability.lowering import F, lowered
-from verify.probability.model import CannotLower, Model, parameters_of
+from verify.probability.model import CannotLower, Model, for_any_part, parameters_of
+from verify.probability.ranges import Ranges
 
 
 def _as_row(column: t.Node, shapes: Shapes) -> t.Node:
@@ -23,6 +25,22 @@ def _as_row(column: t.Node, shapes: Shapes) -> t.Node:
     return t.matrix_call("transpose", column)
 
 
+def _stand_in(mean: t.Functional, name: str) -> t.Node:
+    """A symbol is finite, as a written moment is, and the chance of an event that has a truth value. Anything else
+    stands as a limit, whose form shows neither that it is finite nor that it exists."""
+    is_moment = mean.name in ("E", "Var", "Cov") or (mean.name == "P" and Ranges({}).is_defined(mean.args[0]))
+    is_finite = is_moment and all(map(is_bare, mean.conditions))
+    return t.Var(name) if is_finite else t.Limit(t.Var(name), "@mean", ZERO, "")
+
+
+def _as_symbols(node: t.Node) -> t.Node:
+    return node.body if isinstance(node, t.Limit) and node.var == "@mean" else t.map_children(node, _as_symbols)
+
+
+def _is_plain(node: t.Node, random: set[str]) -> bool:
+    return random.isdisjoint(t.free_names(node)) and not t.contains(node, t.Functional)
+
+
 def averaged_out(formula: F) -> F:
     """Raises CannotLower."""
     space, model = formula.space, Model.of(formula.space)
@@ -30,8 +48,10 @@ def averaged_out(formula: F) -> F:
         return formula
     if any(is_vector_law(domain.law) for domain in space.domains.values()):
         raise CannotLower("a named law of vectors or matrices stands beside a symbol with any law")
-    held = {name: replace(domain, law=None) for name, domain in parameters_of(space).items()}
+    anywhere = Space(for_any_part(t.Items((formula.core, *space.assumptions)), space.domains))
+    held = {name: replace(domain, law=None) for name, domain in parameters_of(anywhere).items()}
     any_law = {name for name in held if space.domains[name].law}
+    is_scalar = not has_matrices(formula.core, space)
 
     def given_the_rest(name: str, body: t.Node) -> t.Node:
         """The means inside it are parameters too, and so are those in its laws that average over the held symbols."""
@@ -41,9 +61,9 @@ def averaged_out(formula: F) -> F:
         def hidden(node: t.Node) -> t.Node:
             if isinstance(node, t.Functional):
                 inner[stand_in := t.fresh_name("mean", taken.union(inner))] = node
-                return t.Var(stand_in)
-            if isinstance(node, t.Binder) and t.contains(node, t.Functional):
-                raise CannotLower("a mean stands under a binder beside a named law")
+                return _stand_in(node, stand_in)
+            if isinstance(node, t.Operator) and t.contains(node, t.Functional):
+                raise CannotLower("a mean stands under a binder or a derivative beside a named law")
             return t.map_children(node, hidden)
 
         plain = t.Functional(name, (hidden(body),))
@@ -59,7 +79,9 @@ def averaged_out(formula: F) -> F:
         core, _ = lowered(plain, Space(domains))
         if not t.free_names(core) <= domains.keys():
             raise CannotLower("an improper law stands beside a symbol with any law")
-        return t.substitute(core, inner)
+        if not inner.keys() <= t.free_names(core):  # the claim speaks only of the laws under which it has a value
+            raise CannotLower("a mean drops out when a named law is averaged")
+        return t.substitute(_as_symbols(core), inner)
 
     def visit(whole: t.Node, shapes: Shapes) -> t.Node:
         node = t.map_children(whole, lambda part: visit(part, shapes_at(part, whole, shapes)))
@@ -69,7 +91,12 @@ def averaged_out(formula: F) -> F:
             raise CannotLower("beside a symbol with any law, no named law can be conditioned on")
 
         def mean(body: t.Node, name: str = "E") -> t.Node:
-            return t.Functional("E", (given_the_rest(name, body),), node.conditions)
+            match averaged := given_the_rest(name, body):
+                case t.Piecewise((value,), (valid,)) if is_scalar and _is_plain(valid, any_law):
+                    # Under a mean, a parameter outside its range would only leave out each law.
+                    total = t.Functional("E", (where(valid, value),), node.conditions)
+                    return times(by_cases((ONE, valid)), total)
+            return t.Functional("E", (averaged,), node.conditions)
 
         first, last = node.args[0], node.args[-1]
         if node.name in ("E", "P"):

@@ -27,6 +27,26 @@ def parameters_of(space: Space) -> dict[str, Domain]:
     return {name: domain for name, domain in space.domains.items() if not has_named_law(domain)}
 
 
+def varied_in(node: t.Node, domains: Mapping[str, Domain]) -> frozenset[str]:
+    """The symbols that may leave their ranges somewhere in it or in a law. A derivative stays in an open range."""
+    found = set()
+    for part in t.walk(t.Items((node, *(domain.law for domain in domains.values() if domain.law)))):
+        match part:
+            case t.Approach(_, name):
+                found.add(name)
+            case t.Derivative(_, t.Var(name) | t.Indexed(name)) if own := domains.get(name):
+                found |= {name} if own.lo_closed or own.hi_closed or own.integer else set()
+    return frozenset(found.intersection(domains))
+
+
+def for_any_part(node: t.Node, domains: Mapping[str, Domain]) -> dict[str, Domain]:
+    """Domains that hold at every place in it, so that a mean may be taken out of its place and lowered alone."""
+    varied = varied_in(node, domains)
+    return {
+        name: Domain(count=one.count, matrix=one.matrix) if name in varied else one for name, one in domains.items()
+    }
+
+
 @dataclass(frozen=True, eq=False)
 class Model:
     """Each law is conditional on its parents, the random symbols that it names."""

@@ -8,6 +8,7 @@ from verify.language.domains import Domain, Space
 from verify.language.random_sorts import behind, random_names
 from verify.probability.building import ONE, ZERO, formula, known_if_finite, over, plus, times
 from verify.probability.lowering import lowered
+from verify.probability.model import for_any_part
 from verify.symbolic.algebra.means.sizes import is_finite
 from verify.symbolic.chance.extremes import swapped
 from verify.symbolic.convergence.noises import Noises
@@ -89,7 +90,7 @@ def without_means(node: t.Node, noises: Noises, given: Collection[str] = ()) -> 
             return t.map_children(part, single)
         return t.Var(part.name if len(indices) == 1 else f"{part.name}[{part.index}]")
 
-    domains = {name: domain for name, domain in noises.domains.items() if not domain.count}
+    domains = {name: one for name, one in for_any_part(noises.node, noises.domains).items() if not one.count}
     domains |= dict.fromkeys({noises.node.var, *given, *t.free_names(t.Items(tuple(indices)))}, Domain())
     for member in members:
         law = member_law(member, noises)
@@ -111,7 +112,7 @@ def is_known_finite(term: t.Node, noises: Noises) -> bool:
 
 
 def _has_averaged_members(node: t.Binder, noises: Noises) -> bool:
-    """Whether each member exists that stands in a mean, and whose index is a variable of this binder."""
+    """Whether each member exists that stands in a mean, if this binder moves its index or its family's length."""
     means = (part for part in t.walk(node.body) if isinstance(part, t.Functional))
     members = members_in(t.Items(tuple(part for mean in means for part in t.children(mean))), noises)
     return all(
@@ -120,7 +121,7 @@ def _has_averaged_members(node: t.Binder, noises: Noises) -> bool:
         and noises.is_plain(t.Items((node.lo, node.hi)))
         and noises.has_members(member.name, node.lo, node.hi)
         for member in members
-        if not t.free_names(member.index).isdisjoint(node.variables)
+        if t.bound_by(node) & t.free_names(t.Items((member.index, noises.domains[member.name].count or ONE)))
     )
 
 
