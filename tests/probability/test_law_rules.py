@@ -69,6 +69,11 @@ EXAMPLES = [
         ],
     ),
     LawExample(
+        "sum of independent variables",
+        "P((log(6) - log(2) - log(3))*X + Y > 2 and (log(6) - log(2) - log(3))*X - Y > -3)",
+        NORMALS,
+    ),
+    LawExample(
         "normal noise",
         "Y ~ Normal(a, var=s^2 + 4)",
         NORMALS | {"Y": "Normal(X, sd=2)"},
