@@ -23,6 +23,7 @@ from verify.checking.experiments import Trials, simulate
 from verify.checking.general import General
 from verify.checking.instance_results import InstanceResults
 from verify.checking.instances import Instances
+from verify.checking.kernels import keeps_a_constant
 from verify.checking.law_answers import law_cases
 from verify.checking.law_hints import other_parameter
 from verify.checking.limit_of_a_chance import LimitOfAChance, limits_of_chances
@@ -44,7 +45,6 @@ from verify.language.shapes import has_matrices, has_random_vectors
 from verify.language.unroll import CannotUnroll, is_indexed, whole
 from verify.memo import forget_built
 from verify.numeric.sharing import sharing_values
-from verify.probability.improper import uncancelled
 from verify.probability.lowering import has_named_laws, without_chance
 from verify.probability.mixed import averaged_out
 from verify.probability.model import parameters_of
@@ -316,7 +316,11 @@ def _judge_named_laws(
             break
     else:
         _judge_plain(evidence.reduced.formula, result, settings, clock, first, lambda _: None)
-    if result.verdict is Verdict.PROVED and isinstance(formula, Claim) and _keeps_a_constant(formula, settings, clock):
+    if (
+        result.verdict is Verdict.PROVED
+        and isinstance(formula, Claim)
+        and keeps_a_constant(formula, settings, clock, judge)
+    ):
         result.verdict, result.cases = Verdict.UNDECIDED, []
         result.reason = "the arbitrary constant of an improper law may not cancel"
     if result.verdict is not Verdict.UNDECIDED and (veto := evidence.veto(result)):
@@ -326,22 +330,6 @@ def _judge_named_laws(
         report(replace(result, checksum=checksum(result.cases)))
         verdict_on = partial(_verdict_with_other_laws, settings, parse_point(result.witness or {}))
         result.hint = clock.run(0.5, lambda: other_parameter(formula, verdict_on), _REPAIR) or ""
-
-
-def _keeps_a_constant(claim: Claim, settings: Settings, clock: Clock) -> bool:
-    """Whether a kernel's constant may not cancel, and the kernel is not proved to be proper."""
-    numbers = parameters_of(claim.space)
-    space = Space(numbers, tuple(one for one in claim.space.assumptions if t.free_names(one) <= numbers.keys()))
-
-    def is_proper(law: t.Node | None) -> bool:
-        if not isinstance(law, t.OwnLaw):
-            return False
-        finite = t.compare(t.Integral(law.body, law.var, law.lo, law.hi), "<", t.INFINITY)
-        plain = replace(claim, core=finite, written=finite, named=None, space=space, witness=None)
-        brief = replace(settings, timeout=max(clock.left / 2, 1e-3), sharp=False, repair=False)
-        return t.free_names(finite) <= numbers.keys() and judge(plain, brief).verdict is Verdict.PROVED
-
-    return not all(is_proper(claim.space.domains[name].law) for name in uncancelled(claim))
 
 
 def _judge_plain(
