@@ -86,8 +86,8 @@ def _is_its_formula(at: Observing, subject: t.Node) -> bool:
     body, conditions = conditioned(subject)
     if at.has_masses(body):
         return True
-    seen = [one for part, _ in at.observations(conditions) for one in members(part)]
-    if not all(isinstance(one, t.Var) for one in (*members(body), *seen)):
+    seen = [one for part, _ in at.observations(conditions) for one in t.members(part)]
+    if not all(isinstance(one, t.Var) for one in (*t.members(body), *seen)):
         return False
     own, known = at.model.random_in(body), at.model.random_in(*seen)
     is_named = not any(t.contains(at.model.law(name), t.OwnLaw) for name in own)
@@ -105,11 +105,10 @@ def _lies_outside(at: Observing, body: t.Node, point: Matrix) -> bool:
 def _limit_along_a_line(at: Observing, seen: Sequence[Observation], subject: t.Node, point: Matrix) -> Scalar | None:
     """Of the logarithm of the joint density with the observations. None unless its form shows it to be continuous."""
     numbers, body = at.numbers, conditioned(subject)[0]
-    step = f"h#{len(numbers.trees)}"
-    numbers.typical_values[step], h = ZERO, numbers.atom(t.Var(step))
+    step, h = new_step(at)
     with suppress(CannotLower, NoValue):
         with numbers.guarded():
-            moved = explicit.plus(point, explicit.scaled(way_from(at, subject, point), h))
+            moved = along_a_line(at, subject, point, h)
             along = at.log_evidence([*seen, (body, moved)], with_constants=True)
             if along is None or not is_continuous(tree := settled_near_zero(numbers.tree(along), step), {step}):
                 return None
@@ -122,8 +121,15 @@ def _limit_along_a_line(at: Observing, seen: Sequence[Observation], subject: t.N
     return None
 
 
-def way_from(at: Observing, subject: t.Node, point: Matrix) -> Matrix:
-    """To a generic point of the support. Its discrete members stay, and every other entry must move."""
+def new_step(at: Observing) -> tuple[str, Scalar]:
+    """A variable near 0, by its name and as a number."""
+    step = f"h#{len(at.numbers.trees)}"
+    at.numbers.typical_values[step] = ZERO
+    return step, at.numbers.atom(t.Var(step))
+
+
+def along_a_line(at: Observing, subject: t.Node, point: Matrix, h: Scalar) -> Matrix:
+    """A step h towards a generic point of the support. Its discrete members stay, and every other entry must move."""
     probes, way = at.probes(subject), []
     for member, near in member_by_member(conditioned(subject)[0], point):
         if at.has_masses(member):
@@ -136,7 +142,7 @@ def way_from(at: Observing, subject: t.Node, point: Matrix) -> Matrix:
         if not all(explicit.entries(step)):
             raise CannotLower("a line through a point leaves an entry where it is")
         way += step
-    return way
+    return explicit.plus(point, explicit.scaled(way, h))
 
 
 def ask_for_generic_levels(at: Observing, subject: t.Node, levels: Sequence[t.Node]) -> bool:
@@ -149,7 +155,3 @@ def ask_for_generic_levels(at: Observing, subject: t.Node, levels: Sequence[t.No
         if (generic := probes.near(value := at.values[name])) != value:
             at.generic_levels[name] = generic
     return True
-
-
-def members(part: t.Node) -> Sequence[t.Node]:
-    return part.args if isinstance(part, t.Items) else (part,)

@@ -20,7 +20,7 @@ from verify.matrices.explicit import Matrix
 from verify.matrices.numbers import NoValue
 from verify.matrices.ratios import ONE, ZERO, CannotLower, Scalar
 from verify.multivariate.continuity import is_continuous
-from verify.multivariate.densities import ask_for_generic_levels, is_everywhere, members, way_from
+from verify.multivariate.densities import along_a_line, ask_for_generic_levels, is_everywhere, new_step
 from verify.multivariate.factors import Factor, Flat, Gaussian, Multinomial, OnTheLine
 from verify.multivariate.gamma_factors import Dirichlet, Wishart
 from verify.multivariate.joint import Impossible, Joint
@@ -48,7 +48,7 @@ def _counts(at: Observing, links: Sequence[tuple[t.Node, t.Node]]) -> bool:
             if reason(at, [(part, at.finite(level)) for part, level in links]):
                 return True
     subject = links[0][0] if len(links) == 1 else t.Items(tuple(part for part, _ in links))
-    return ask_for_generic_levels(at, subject, [one for _, level in smooth for one in members(level)])
+    return ask_for_generic_levels(at, subject, [one for _, level in smooth for one in t.members(level)])
 
 
 def _stays_inside(at: Observing, links: Sequence[tuple[t.Node, t.Node]]) -> bool:
@@ -87,7 +87,7 @@ def _stays_inside(at: Observing, links: Sequence[tuple[t.Node, t.Node]]) -> bool
 
 def _laws_follow(at: Observing, links: Sequence[tuple[t.Node, t.Node]]) -> bool:
     """Whether the laws behind the observations are continuous in those of their parents that are observed too."""
-    parts = [one for part, _ in links for one in members(part)]
+    parts = [one for part, _ in links for one in t.members(part)]
     names = {part.name for part in parts if isinstance(part, t.Var) and not at.has_masses(part)}
     return all(is_continuous(at.model.law(name), names) for name in at.model.behind(*parts))
 
@@ -163,12 +163,11 @@ def _has_closed_form(at: Observing, seen: Sequence[Observation]) -> bool:
     def is_closed(joint: Joint) -> bool:
         return not any(one.moves(joint.weight) or not one.is_proper for one in _integrated(joint.factors))
 
-    step = f"h#{len(at.numbers.trees)}"
-    at.numbers.typical_values[step], h = ZERO, at.numbers.atom(t.Var(step))
+    _, h = new_step(at)
     moved = []
     for part, level in seen:
         point = at.shaped_like(part, level)
         if point == [[ZERO]]:  # of an expression, whose shape only its value shows
             point = at.observed([part], (), lambda _, value: explicit.scaled(value, ZERO))
-        moved.append((part, explicit.plus(point, explicit.scaled(way_from(at, part, point), h))))
+        moved.append((part, along_a_line(at, part, point, h)))
     return at.observed((), moved, is_closed)

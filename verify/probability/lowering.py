@@ -188,14 +188,16 @@ class Lowering:
             for body, conditions in sides
         )
         if isinstance(law, t.LAW_NODES):
-            named = {str(a): b for one, at in levels.items() for a, b in zip(_members(one), _members(at), strict=True)}
+            named = {
+                str(a): b for one, at in levels.items() for a, b in zip(t.members(one), t.members(at), strict=True)
+            }
             if not self.model.random_in(law) <= named.keys():
                 raise CannotLower("a law names a random symbol that is given only as part of an expression")
             law = fixed(law, named)
         return left, law
 
     def _note_levels(self, levels: dict[t.Node, t.Node], conditions: Sequence[t.Node]) -> None:
-        pairs = [pair for one, at in levels.items() for pair in zip(_members(one), _members(at), strict=True)]
+        pairs = [pair for one, at in levels.items() for pair in zip(t.members(one), t.members(at), strict=True)]
         joint, values = self._joint([one for one, _ in pairs], self.ranges)
         smooth = {str(at): value for (_, at), value in zip(pairs, values, strict=True) if not joint.is_discrete(value)}
         are_variables = len({value for value in smooth.values() if isinstance(value, t.Var)}) == len(smooth)
@@ -223,9 +225,9 @@ class Lowering:
 
     def factorised(self, node: t.Independent) -> t.Node:
         """One family is independent member by member."""
-        parts = _members(node.args[0]) if len(node.args) == 1 else node.args
+        parts = t.members(node.args[0]) if len(node.args) == 1 else node.args
         events = [
-            both(*(d.at_most(one, self.symbol("x")) for one in _members(part)))
+            both(*(d.at_most(one, self.symbol("x")) for one in t.members(part)))
             if is_bare(part)
             else d.at_most(d.indicator(part), self.symbol("x", Domain(ZERO, ONE, True, True, integer=True)))
             for part in parts
@@ -311,7 +313,7 @@ class Lowering:
         joint, (value, *given) = self._joint([body, *conditions], ranges)
         if joint.is_discrete(value):
             return True
-        members, seen = _members(value), joint.variables_in(*equations_in(given))
+        members, seen = t.members(value), joint.variables_in(*equations_in(given))
         if set(seen) & set(joint.variables_in(value)) or not any(map(joint.has_density, members)):
             raise CannotLower(f"'{subject}' is not shown to have either masses or a density")
         return False
@@ -506,7 +508,3 @@ def _ends(values: Range) -> tuple[t.Node, t.Node]:
         t.MINUS_INFINITY if isinstance(lo, float) else t.number(math.floor(lo) if values.integer else lo),
         t.INFINITY if isinstance(hi, float) else t.number(math.ceil(hi) if values.integer else hi),
     )
-
-
-def _members(node: t.Node) -> tuple[t.Node, ...]:
-    return node.args if isinstance(node, t.Items) else (node,)

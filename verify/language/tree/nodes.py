@@ -407,6 +407,11 @@ def each_index(index: Node) -> tuple[Node, ...]:
     return (index.row, index.column) if isinstance(index, TwoIndices) else (index,)
 
 
+def members(node: Node) -> tuple[Node, ...]:
+    """Those of a list; anything else is its own one member."""
+    return node.args if isinstance(node, Items) else (node,)
+
+
 def all_of(parts: tuple[Node, ...]) -> Node:
     return Truth(True) if not parts else parts[0] if len(parts) == 1 else And(parts)
 
