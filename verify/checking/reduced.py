@@ -26,6 +26,7 @@ from verify.probability.improper import constant_of
 from verify.probability.lowering import Lowering, has_random_parts
 from verify.probability.model import RANDOM_PARTS, CannotLower, Model, conditioned, parameters_of
 from verify.probability.ranges import Ranges
+from verify.probability.statements import observed_anywhere
 from verify.symbolic import expressions as ex
 from verify.symbolic.algebra.totals import normalised
 from verify.symbolic.cases import Case, Region, admissible_regions, explore
@@ -164,7 +165,7 @@ class Reduced(Generic[F]):
         work: Callable[[Region], Any]
         if isinstance(node, t.Distributed):
             try:
-                node = t.Distributed(*self._symbols.observed_anywhere(node))
+                node = t.Distributed(*observed_anywhere(self._symbols, node))
             except CannotLower:
                 return Part(node, self.original.space, [], node)
             probe = self._symbols.fresh("x")

@@ -6,19 +6,15 @@ the tree is `UNKNOWN` there, so that nothing is ever concluded from it.
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeVar
 
 from verify.language import tree as t
-from verify.language.branches import NEVER, any_of, map_branches
+from verify.language.branches import any_of
 from verify.language.claim import Claim, Formula
 from verify.language.domains import Domain, Space
-from verify.language.random_sorts import is_bare
 from verify.language.shapes import has_matrices, has_random_vectors
-from verify.language.shorthand import negated
 from verify.probability import definitions as d
 from verify.probability import regularity
 from verify.probability.building import (
@@ -40,9 +36,11 @@ from verify.probability.building import (
 from verify.probability.densities import Density, density_of, derived_density
 from verify.probability.existence import equations_in, has_all_moments, integrals_removed, settles
 from verify.probability.generic import Sweeps
-from verify.probability.integration import Joint, conjuncts
+from verify.probability.integration import Joint
 from verify.probability.model import RANDOM_PARTS, CannotLower, Model, conditioned, fixed, parameters_of, varied_in
-from verify.probability.ranges import Range, Ranges
+from verify.probability.ranges import Ranges
+from verify.probability.statements import factorised, same_cdfs
+from verify.probability.totals import Totals
 
 F = TypeVar("F", bound=Formula)
 
@@ -89,9 +87,9 @@ def _lowered(core: t.Node, space: Space, may_move: bool = False) -> tuple[t.Node
     pinned = t.free_names(t.Items(tuple(equations_in(space.assumptions))))
     reals = (name for name, one in lowering.domains.items() if not (one.integer or one.lo == one.hi))
     lowering.sweeps.free = frozenset(reals if may_move else ()) - pinned
-    with lowering.excusable():
+    with lowering.totals.excusable():
         assumptions = tuple(map(lowering.value, space.assumptions))
-    plain = lowering.with_totals(lowering.unless_null(lowering.statement(core)))
+    plain = lowering.totals.added_to(lowering.unless_null(lowering.statement(core)))
     return plain, Space(lowering.domains, assumptions), lowering
 
 
@@ -101,7 +99,6 @@ class Lowering:
     def __init__(self, model: Model, domains: dict[str, Domain], whole: t.Node, derived: bool = False) -> None:
         self.model, self.domains, self.derived = model, dict(domains), derived
         self.ranges = Ranges.over(domains)
-        self.totals: list[t.Node] = []  # that each law of a user's own totals 1
         trees = t.Items((whole, *map(model.law, model.variables)))
         self._taken = {*domains, *model.variables, *t.free_names(trees)}.union(t.bound_within(trees))
         # The symbols at which bare conditions that are not discrete were observed, and whether those have a density.
@@ -109,32 +106,8 @@ class Lowering:
         self.sweeps = Sweeps()
         self._constants: dict[t.Node, t.Node] = {}
         self._under_binder = derived
-        self._varied = varied_in(trees, domains)
-        self._is_excusable = False
-        self._unused: t.Node = NEVER  # holds only where the part in hand is unused
+        self.totals = Totals(self.domains, varied_in(trees, domains))
         self._possible: dict[t.Node, set[t.Node]] = {}  # that a condition is not null, and the values that ask it
-
-    def with_totals(self, node: t.Node) -> t.Node:
-        """No estimate can show that a total is 1, so in a statement that is a further claim and not a condition."""
-        totals = both(*self.totals)
-        return both(totals, node) if isinstance(node, t.STATEMENTS) and self.totals else by_cases((node, totals))
-
-    @contextmanager
-    def excusable(self, is_so: bool = True) -> Iterator[None]:
-        """For a part that may have no value without making the claim fail."""
-        outer, self._is_excusable = self._is_excusable, self._is_excusable or is_so
-        try:
-            yield
-        finally:
-            self._is_excusable = outer
-
-    def _alternative(self, node: t.Node) -> t.Node:
-        """With its own totals, since another alternative may hold where they are not 1."""
-        outer, self.totals = self.totals, []
-        try:
-            return self.with_totals(self.statement(node))
-        finally:
-            self.totals = outer
 
     def unless_null(self, node: t.Node, alone: bool = True) -> t.Node:
         """Where a condition is null, no other part of a statement may make it fail."""
@@ -165,74 +138,15 @@ class Lowering:
 
     def statement(self, node: t.Node) -> t.Node:
         match node:
-            case t.And() | t.Or():
-                return self._by_branches(node, self._alternative if isinstance(node, t.Or) else self.statement)
+            case t.And():
+                return self.totals.by_branches(node, self.statement)
+            case t.Or():
+                return self.totals.by_branches(node, lambda part: self.totals.alternative(part, self.statement))
             case t.Distributed():
-                return self.value(self.same_cdfs(node))
+                return self.value(same_cdfs(self, node))
             case t.Independent():
-                return self.value(self.factorised(node))
+                return self.value(factorised(self, node))
         return self.value(node)
-
-    def observed_anywhere(self, node: t.Distributed) -> tuple[t.Node, t.Node]:
-        """Its two sides, with each bare condition observed at a new symbol."""
-        sides = [conditioned(side) for side in (node.body, node.law)]
-        fewer, more = sorted((list(filter(is_bare, conditions)) for _, conditions in sides), key=len)
-        if not set(fewer) <= set(more):
-            raise CannotLower("each of two laws is given something that the other is not")
-        levels = {one: self._like(one) for one in more}
-        self._note_levels(levels, [one for _, conditions in sides for one in conditions])
-        left, law = (
-            t.Given(body, tuple(t.compare(one, "==", levels[one]) if one in levels else one for one in conditions))
-            if conditions
-            else body
-            for body, conditions in sides
-        )
-        if isinstance(law, t.LAW_NODES):
-            named = {
-                str(a): b for one, at in levels.items() for a, b in zip(t.members(one), t.members(at), strict=True)
-            }
-            if not self.model.random_in(law) <= named.keys():
-                raise CannotLower("a law names a random symbol that is given only as part of an expression")
-            law = fixed(law, named)
-        return left, law
-
-    def _note_levels(self, levels: dict[t.Node, t.Node], conditions: Sequence[t.Node]) -> None:
-        pairs = [pair for one, at in levels.items() for pair in zip(t.members(one), t.members(at), strict=True)]
-        joint, values = self._joint([one for one, _ in pairs], self.ranges)
-        smooth = {str(at): value for (_, at), value in zip(pairs, values, strict=True) if not joint.is_discrete(value)}
-        are_variables = len({value for value in smooth.values() if isinstance(value, t.Var)}) == len(smooth)
-        has_density = are_variables or (len(smooth) == 1 and all(map(joint.has_density, smooth.values())))
-        self.levels |= dict.fromkeys(smooth, has_density and not equations_in(conditions))
-        self.sweeps.averaged |= {name for name in smooth if self.levels[name]}
-
-    def _like(self, value: t.Node) -> t.Node:
-        """A new symbol that ranges over the values of a random expression, and perhaps further."""
-        if isinstance(value, t.Items):
-            return t.map_children(value, self._like)
-        joint, (at,) = self._joint([value], self.ranges)
-        lo, hi = _ends(values := joint.ranges.of(at))
-        stem = value.name if isinstance(value, t.Var) else "x"
-        return self.symbol(stem, Domain(lo, hi, not values.lo_open, not values.hi_open, values.integer))
-
-    def same_cdfs(self, node: t.Distributed) -> t.Node:
-        left, right = self.observed_anywhere(node)
-        pair, _ = self._with_variables(t.Items((left, right)))
-        joint, values = self._joint([conditioned(side)[0] for side in t.children(pair)], self.ranges)
-        x = self.symbol("x", Domain(integer=all(joint.ranges.of(value).integer for value in values)))
-        if isinstance(body := conditioned(left)[0], t.Items):
-            x = t.map_children(body, lambda _: self.symbol("x"))
-        return t.compare(d.cdf(left, x), "==", d.cdf(right, x))
-
-    def factorised(self, node: t.Independent) -> t.Node:
-        """One family is independent member by member."""
-        parts = t.members(node.args[0]) if len(node.args) == 1 else node.args
-        events = [
-            both(*(d.at_most(one, self.symbol("x")) for one in t.members(part)))
-            if is_bare(part)
-            else d.at_most(d.indicator(part), self.symbol("x", Domain(ZERO, ONE, True, True, integer=True)))
-            for part in parts
-        ]
-        return t.compare(d.chance(both(*events)), "==", times(*map(d.chance, events)))
 
     def value(self, node: t.Node, ranges: Ranges | None = None) -> t.Node:
         """The node must not be random any more."""
@@ -244,27 +158,16 @@ class Lowering:
         if isinstance(node, (*RANDOM_PARTS, t.Tends)):
             raise CannotLower(f"'{node}' can be claimed, but not assumed or used as a condition")
         if isinstance(node, t.Binder):
-            with self.sweeps.inside(node), self.excusable(not _needs_its_body(node, known)):
+            with self.sweeps.inside(node), self.totals.excusable(not _needs_its_body(node, known)):
                 body = self._bound(node.body, inside(node, known))
             return t.map_scopes(node, lambda part: self.value(part, known), body, *node.variables)
         if isinstance(node, t.Derivative):
             return replace(node, body=self.value(node.body, inside(node, known)))
-        with self.excusable(isinstance(node, t.Or | t.And)):
-            plain = self._by_branches(node, lambda part: self.value(part, known))
+        with self.totals.excusable(isinstance(node, t.Or | t.And)):
+            plain = self.totals.by_branches(node, lambda part: self.value(part, known))
         if isinstance(plain, t.Piecewise):
             return by_cases(*zip(plain.values, map(known.settled, plain.conditions), strict=True))
         return plain
-
-    def _by_branches(self, node: t.Node, lower: Callable[[t.Node], t.Node]) -> t.Node:
-        def each(part: t.Node, unused: t.Node) -> t.Node:
-            self._unused = unused
-            return lower(part)
-
-        outer = self._unused
-        try:
-            return map_branches(node, each, outer)
-        finally:
-            self._unused = outer
 
     def _bound(self, node: t.Node, ranges: Ranges) -> t.Node:
         outer, self._under_binder = self._under_binder, True
@@ -273,12 +176,12 @@ class Lowering:
         finally:
             self._under_binder = outer
 
-    def _with_variables(self, node: t.Node) -> tuple[t.Node, Model]:
+    def with_variables(self, node: t.Node) -> tuple[t.Node, Model]:
         node, self.model = d.with_variables(node, self.model, self._taken)
         return node, self.model
 
     def _functional(self, node: t.Node, ranges: Ranges) -> t.Node:
-        node, _ = self._with_variables(node)
+        node, _ = self.with_variables(node)
         assert isinstance(node, t.Functional)
         (first, *rest), conditions = node.args, node.conditions
         body, given = conditioned(first)
@@ -304,13 +207,13 @@ class Lowering:
                 return by_cases((self.value(d.correlation(node), ranges), self._finite(squares, conditions, ranges)))
             case "KL" if len({self._is_discrete(part, ranges) for part in node.args}) > 1:
                 subjects = [part for one in node.args for part in (conditioned(one)[0], *conditioned(one)[1])]
-                return by_cases((t.INFINITY, self._checked(self._joint(subjects, ranges)[0])[1]))
+                return by_cases((t.INFINITY, self.totals.checked(self.joint(subjects, ranges)[0])[1]))
         return self.value(d.information(node), ranges)
 
     def _is_discrete(self, subject: t.Node, ranges: Ranges) -> bool:
         """Otherwise it has a density."""
         body, conditions = conditioned(subject)
-        joint, (value, *given) = self._joint([body, *conditions], ranges)
+        joint, (value, *given) = self.joint([body, *conditions], ranges)
         if joint.is_discrete(value):
             return True
         members, seen = t.members(value), joint.variables_in(*equations_in(given))
@@ -318,7 +221,7 @@ class Lowering:
             raise CannotLower(f"'{subject}' is not shown to have either masses or a density")
         return False
 
-    def _joint(self, parts: Sequence[t.Node], ranges: Ranges) -> tuple[Joint, list[t.Node]]:
+    def joint(self, parts: Sequence[t.Node], ranges: Ranges) -> tuple[Joint, list[t.Node]]:
         """The variables behind some random expressions, and those expressions in them."""
         if len(names := self.model.behind(*parts)) > _MOST_VARIABLES:
             raise CannotLower(f"a mean is over more than {_MOST_VARIABLES} variables")
@@ -343,34 +246,6 @@ class Lowering:
         improper = frozenset(values[name].name for name in names if self.model.has_kernel([name]))
         return Joint(densities, ranges, self.derived, improper), list(map(at_outcome, parts))
 
-    def _checked(self, joint: Joint) -> tuple[Joint, t.Node]:
-        """The joint law with no condition on its arguments, and the condition that they all lie in their ranges."""
-        needs: list[t.Node] = []
-        densities: dict[str, Density] = {}
-        for name, density in joint.densities.items():
-            earlier, parts = replace(joint, densities=dict(densities)), list(conjuncts(density.valid))
-            inner = [part for part in parts if joint.variables_in(part) and t.contains(part, t.Operator)]
-            for part in parts:
-                if not joint.variables_in(part):
-                    needs.append(part)
-                elif part not in inner:
-                    needs.append(t.compare(earlier.only(part).total(ONE, event=negated(part)), "==", ZERO))
-            if density.total is not None:
-                needs.append(self._unclaimed(density.total, earlier, both(*needs)))
-            densities[name] = replace(density, valid=both(*inner))
-        return replace(joint, densities=densities), joint.ranges.settled(both(*needs))
-
-    def _unclaimed(self, total: t.Node, earlier: Joint, valid: t.Node) -> t.Node:
-        """That the total is 1, unless that can be claimed: where the claim needs it, and at the point itself."""
-        whole = t.compare(by_cases((total, valid)), "==", ONE)
-        if earlier.variables_in(total):
-            whole = t.compare(earlier.only(total).total(formula("(x - 1)^2 + 1", x=total)), "==", ONE)
-        claim = any_of(self._unused, whole)
-        if self._is_excusable or not t.free_names(claim) <= self.domains.keys() - self._varied:
-            return whole
-        self.totals.append(claim)
-        return TRUE
-
     def _ratio(
         self, top: t.Node, joint: Joint, conditions: Sequence[t.Node], doubt: t.Node, constant: bool = False
     ) -> t.Node:
@@ -390,7 +265,7 @@ class Lowering:
         if self._under_binder or joint.ranges.of(bottom).positive:
             return ratio
         value = where(possible := t.compare(bottom, ">", ZERO), ratio, UNKNOWN)  # such a point is left out
-        self._possible.setdefault(any_of(self._unused, possible), set()).add(value)
+        self._possible.setdefault(any_of(self.totals.unused, possible), set()).add(value)
         return value
 
     def _constant(self, density: Density) -> t.Node:
@@ -400,8 +275,8 @@ class Lowering:
         return self._constants[key]
 
     def _chance(self, event: t.Node, conditions: Sequence[t.Node], ranges: Ranges, density: bool = False) -> t.Node:
-        joint, (event, *given) = self._joint([event, *conditions], ranges)
-        joint, valid = self._checked(joint)
+        joint, (event, *given) = self.joint([event, *conditions], ranges)
+        joint, valid = self.totals.checked(joint)
         posterior, doubt = self.sweeps.read(joint, given, event)
         if density:
             joint, at_point = self.sweeps.read(joint, [*given, event])
@@ -416,20 +291,20 @@ class Lowering:
         Each of the `members` stands for all those of its family.
         """
         lists = (t.Items(tuple(map(t.Var, names))) for names in (pivots, members))
-        joint, (*given, names, repeated) = self._joint([*conditions, *lists], self.ranges)
+        joint, (*given, names, repeated) = self.joint([*conditions, *lists], self.ranges)
         chosen = {t.children(one)[0]: str(name) for one, name in zip(given, t.children(names), strict=True)}
         joint = replace(joint, pivots=chosen, repeated=t.free_names(repeated))
         return regularity.doubt(joint, *joint.parted(given))
 
     def weight(self, conditions: Sequence[t.Node]) -> t.Node:
         """The chance of some events, times a density of some observations. The model must be derived."""
-        joint, given = self._joint(conditions, self.ranges)
+        joint, given = self.joint(conditions, self.ranges)
         return joint.total(ONE, given)
 
     def _mean(self, body: t.Node, conditions: Sequence[t.Node], ranges: Ranges) -> t.Node:
         """Integrals inside one another can have a value where the mean has none, so each sign is taken apart."""
-        joint, (value, *given) = self._joint([body, *conditions], ranges)
-        joint, valid = self._checked(joint)
+        joint, (value, *given) = self.joint([body, *conditions], ranges)
+        joint, valid = self.totals.checked(joint)
         joint, doubt = self.sweeps.read(joint, given, value)
         values, single = joint.ranges.of(value), len(joint.densities) - integrals_removed(given, joint) < 2
         if (single and settles(value, joint)) or values.one_signed or self._is_tame(body, conditions, values.bounded):
@@ -452,7 +327,7 @@ class Lowering:
         return bounded or has_all_moments(body, self.model)
 
     def _quantile(self, subject: t.Node, q: t.Node, ranges: Ranges) -> t.Node:
-        joint, (value,) = self._joint([conditioned(subject)[0]], ranges)
+        joint, (value,) = self.joint([conditioned(subject)[0]], ranges)
         law = joint.densities.get(value.name) if isinstance(value, t.Var) and len(joint.densities) == 1 else None
         at_zero, inside_unit = (t.MINUS_INFINITY, condition("q == 0", q=q)), condition("0 < q < 1", q=q)
         if law and not isinstance(subject, t.Given) and (closed := law.quantile_at(q)):
@@ -461,7 +336,7 @@ class Lowering:
         x, whole = self.fresh("x"), joint.ranges.of(value).integer
         below = self._bound(d.cdf(subject, t.Var(x)), ranges.having(x, t.MINUS_INFINITY, t.INFINITY, whole))
         kind, values = t.Sum if whole else t.Integral, joint.ranges.of(value)
-        lo, hi = _ends(values)
+        lo, hi = values.written_ends
         start = ZERO if lo == t.MINUS_INFINITY else lo
         found = plus(start, kind(d.indicator(t.compare(below, "<", q)), x, start, hi if values.hi > 0 else t.INFINITY))
         if lo == t.MINUS_INFINITY:
@@ -499,12 +374,3 @@ def _blanked(node: t.Node, parts: set[t.Node]) -> t.Node:
 def _ordered(node: t.Ranged) -> t.Node:
     unbounded = node.lo == t.MINUS_INFINITY or node.hi == t.INFINITY
     return TRUE if unbounded else t.compare(node.lo, "<=", node.hi)
-
-
-def _ends(values: Range) -> tuple[t.Node, t.Node]:
-    """Those of a range of integers are rounded outwards, since a sum may start at one."""
-    lo, hi = values.lo, values.hi
-    return (
-        t.MINUS_INFINITY if isinstance(lo, float) else t.number(math.floor(lo) if values.integer else lo),
-        t.INFINITY if isinstance(hi, float) else t.number(math.ceil(hi) if values.integer else hi),
-    )

@@ -48,6 +48,15 @@ class Range:
     def bounded(self) -> bool:
         return -math.inf < self.lo and self.hi < math.inf
 
+    @property
+    def written_ends(self) -> tuple[t.Node, t.Node]:
+        """Those of a range of integers are rounded outwards, since a sum may start at one."""
+        lo, hi = self.lo, self.hi
+        return (
+            t.MINUS_INFINITY if isinstance(lo, float) else t.number(math.floor(lo) if self.integer else lo),
+            t.INFINITY if isinstance(hi, float) else t.number(math.ceil(hi) if self.integer else hi),
+        )
+
     def __neg__(self) -> Range:
         return Range(-self.hi, -self.lo, self.hi_open, self.lo_open, self.integer)
 
