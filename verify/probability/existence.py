@@ -36,14 +36,12 @@ def integrals_removed(conditions: Sequence[t.Node], joint: Joint) -> int:
     return sum(isinstance(side, t.Var) or not joint.is_discrete(side) for side in seen)
 
 
-def settles(node: t.Node, joint: Joint) -> bool:
+def settles(node: t.Node, moving: Set[str], ranges: Ranges) -> bool:
     """Whether it evidently changes its sign only finitely often, so that no integral or series of it can converge
     only conditionally."""
-    if all(law.has_few_values for law in joint.densities.values()):
+    if ranges.of(node).one_signed or _is_steady(node, moving, ranges):
         return True
-    if joint.ranges.of(node).one_signed or _is_steady(node, joint.densities.keys(), joint.ranges):
-        return True
-    return t.is_call(node, "*", "/", "neg") and all(settles(part, joint) for part in t.children(node))
+    return t.is_call(node, "*", "/", "neg") and all(settles(part, moving, ranges) for part in t.children(node))
 
 
 def _is_steady(node: t.Node, moving: Set[str], ranges: Ranges) -> bool:

@@ -307,7 +307,9 @@ class Lowering:
         joint, valid = self.totals.checked(joint)
         joint, doubt = self.sweeps.read(joint, given, value)
         values, single = joint.ranges.of(value), len(joint.densities) - integrals_removed(given, joint) < 2
-        if (single and settles(value, joint)) or values.one_signed or self._is_tame(body, conditions, values.bounded):
+        is_finite_sum = all(law.has_few_values for law in joint.densities.values())
+        is_settled = single and (is_finite_sum or settles(value, joint.densities.keys(), joint.ranges))
+        if is_settled or values.one_signed or self._is_tame(body, conditions, values.bounded):
             top = joint.total(value, given)
         else:
             top = plus(*(joint.total(value, given, t.compare(value, op, ZERO)) for op in "><"))

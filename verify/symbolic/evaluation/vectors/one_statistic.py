@@ -11,9 +11,7 @@ from verify.language import tree as t
 from verify.language.expand import expand
 from verify.laws import LAWS
 from verify.probability.building import parsed_list
-from verify.probability.densities import density_of
 from verify.probability.existence import settles
-from verify.probability.integration import Joint
 from verify.probability.ranges import POSITIVE, Ranges
 from verify.symbolic import expressions as ex
 from verify.symbolic.core.context import Context
@@ -27,13 +25,6 @@ from verify.symbolic.evaluation.vectors.webs import Affine, monomials, webs
 from verify.symbolic.facts import eq, gt
 
 
-def _settles(body: t.Node, x: str, ends: tuple[t.Node, t.Node], positive: list[str]) -> bool:
-    """Whether it evidently changes its sign only finitely often, so that its mean exists if its integral does."""
-    ranges = Ranges(dict.fromkeys(positive, POSITIVE)).having(x, *ends, integer=False)
-    on_the_range = density_of(t.OwnLaw(t.number(1), x, *ends, kind="Kernel"), ranges, normalised=False)
-    return settles(body, Joint({x: on_the_range}, ranges, by_cdf=False))
-
-
 def integral_against(body: ex.Expr, x: ex.Symbol, law: Known, context: Context, start: Any = None) -> ex.Expr:
     """Of the body times the law's density in x, over its support or from a point of it."""
     law = continuous(law, context)
@@ -42,7 +33,8 @@ def integral_against(body: ex.Expr, x: ex.Symbol, law: Known, context: Context, 
     density, lo, hi = (t.substitute(part, values) for part in parsed_list(f"{record.density}, {record.support}"))
     lo = lo if start is None else expand(ex.to_tree(start))
     scaled = expand(ex.to_tree(body.xreplace({x: law.factor * x})))
-    if not _settles(scaled, x.name, (lo, hi), [one.name for one in body.free_symbols if one.is_positive]):
+    ranges = Ranges({one.name: POSITIVE for one in body.free_symbols if one.is_positive})
+    if not settles(scaled, {x.name}, ranges.having(x.name, lo, hi, integer=False)):
         raise Stuck("an integral may converge only conditionally")
     integrand = t.Call("*", (scaled, density))
     return finite(evaluate(t.Integral(integrand, x.name, lo, hi), context.names, context))
