@@ -17,8 +17,8 @@ from verify.matrices.lowering import Lowering
 from verify.matrices.numbers import Numbers
 from verify.matrices.quadratics import Landscape, normal_moments
 from verify.matrices.ratios import ONE, ZERO, CannotLower, Scalar
-from verify.probability.building import FALSE, TRUE, by_cases, is_finite, parsed, times
-from verify.probability.densities import density_of, parameters
+from verify.probability.building import FALSE, TRUE, by_cases, parsed, times
+from verify.probability.densities import density_of, has_thin_tails, parameters
 from verify.probability.ranges import Ranges
 
 
@@ -207,7 +207,7 @@ class OnTheLine(Factor):
     @property
     def has_few_values(self) -> bool:
         """Finitely many, so that each mean is a finite sum."""
-        return self.density.discrete and is_finite(self.density.lo) and is_finite(self.density.hi)
+        return self.density.has_few_values
 
     def lies_within(self, other: Factor) -> bool:
         if not isinstance(other, OnTheLine) or self.density.discrete != other.density.discrete:
@@ -234,8 +234,7 @@ class OnTheLine(Factor):
         return self.numbers.opaque(by_cases((density.accumulated(body, name, density.lo, density.hi), density.valid)))
 
     def _first_moments(self) -> list[Scalar] | None:
-        record = LAWS.get(self.law.name) if isinstance(self.law, t.Law) else None
-        if not (isinstance(self.law, t.Law) and record and record.moments == "oo" and record.variance):
+        if not (has_thin_tails(self.law) and (record := LAWS[self.law.name]).variance):
             return None
         texts, plain = (record.mean, record.variance), Lowering({}, self.numbers).number
         mean, variance = (plain(t.substitute(parsed(text), parameters(self.law))) for text in texts)

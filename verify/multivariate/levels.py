@@ -14,7 +14,6 @@ from copy import copy
 from flint import fmpq
 
 from verify.language import tree as t
-from verify.laws import LAWS
 from verify.matrices import explicit, ratios
 from verify.matrices.explicit import Matrix
 from verify.matrices.numbers import NoValue
@@ -26,6 +25,7 @@ from verify.multivariate.gamma_factors import Dirichlet, Wishart
 from verify.multivariate.joint import Impossible, Joint
 from verify.multivariate.observing import Observation, Observing, member_by_member
 from verify.probability.building import is_finite
+from verify.probability.densities import has_thin_tails
 
 _TRIAL_VALUES = (fmpq(5, 13), fmpq(29, 13))  # of a bound variable; any that puts a level inside its support will do
 
@@ -146,8 +146,7 @@ def _has_all_moments(factor: Factor) -> bool:
     """Of its atoms, which for an inverse gamma or Wishart law are those of the inverse."""
     if not isinstance(factor, OnTheLine):
         return True
-    record = LAWS.get(factor.law.name) if isinstance(factor.law, t.Law) else None
-    return (is_finite(factor.density.lo) and is_finite(factor.density.hi)) or bool(record and record.moments == "oo")
+    return (is_finite(factor.density.lo) and is_finite(factor.density.hi)) or has_thin_tails(factor.law)
 
 
 def _is_positive(factor: Factor) -> bool:

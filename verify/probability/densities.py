@@ -133,6 +133,11 @@ def is_on_the_line(law: t.Node | None) -> TypeGuard[t.Law]:
     return isinstance(law, t.Law) and law.name in LAWS and LAWS[law.name].support == "-oo, oo"
 
 
+def has_thin_tails(law: t.Node | None) -> TypeGuard[t.Law]:
+    """Whether it is a named law that has all moments at any fixed arguments."""
+    return isinstance(law, t.Law) and law.name in LAWS and LAWS[law.name].moments == "oo"
+
+
 def centred(law: t.Law) -> t.Law:
     """A law on the line, with 0 for its m."""
     is_centre = (word in ("m", "loc") for word in words(law.form))

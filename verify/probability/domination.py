@@ -28,7 +28,7 @@ from verify.probability.building import (
     tidied,
     times,
 )
-from verify.probability.densities import centred, is_on_the_line, parameters
+from verify.probability.densities import centred, has_thin_tails, is_on_the_line, parameters
 from verify.probability.gaps import outside_domain
 from verify.probability.integration import Joint
 from verify.probability.solving import Root
@@ -113,9 +113,9 @@ class Domination:
 
     def _of_variable(self, name: str, above: bool) -> t.Node:
         density = self.joint.densities[name]
-        record = LAWS.get(density.law.name) if isinstance(density.law, t.Law) else None
+        is_thin = has_thin_tails(density.law) if above else getattr(density.law, "name", "") in _THIN_AT_ZERO
         is_fixed = name not in self.roots and not self.joint.parents(name)
-        if record and is_fixed and (record.moments == "oo" if above else record.name in _THIN_AT_ZERO):
+        if is_thin and is_fixed:
             return FALSE
         if above and is_finite(density.lo) and is_finite(density.hi):
             return either(*(self._of_power(end, Fraction(1)) for end in (density.lo, density.hi)))

@@ -6,6 +6,7 @@ from verify.functions import FAMILIES
 from verify.language import tree as t
 from verify.laws import LAWS
 from verify.probability.building import is_finite
+from verify.probability.densities import has_thin_tails
 from verify.probability.integration import Joint, conjuncts
 from verify.probability.model import Model, is_kernel
 from verify.probability.ranges import Ranges
@@ -89,7 +90,7 @@ def has_all_moments(node: t.Node, model: Model) -> bool:
             if not isinstance(law, t.Law) or law.name not in LAWS or is_kernel(law):
                 return False
             if law.name in ("Beta", "Bernoulli") or not model.parents[name]:
-                return LAWS[law.name].moments == "oo"
+                return has_thin_tails(law)
             tame = law.name in _TAME_LAWS and law.form in _TAME_FORMS
             return tame and all(has_all_moments(part, model) for part in law.args)
         case t.Call("sin" | "cos" | "atan" | "erf" | "erfc" | "tanh" | "sign"):
