@@ -29,7 +29,6 @@ from verify.functions.scalars import (
 _NEAR_ONE = fmpq(1, 200)  # nearer than this to 1, a connection formula loses the digits that the short cut has to spare
 _DIRECT_SERIES = fmpq(7, 10)  # up to here Arb sums the series as it stands
 _ROUNDING_BITS = 15  # a larger loss is from a connection formula whose terms cancel
-_LONGEST_HEAD = 8  # each term that is taken off an exponential may cost digits
 _LONGEST_POLYNOMIAL = 400  # past this, Arb's own sum is quicker than a loop here
 
 
@@ -94,24 +93,11 @@ def _ordinary_gauss(a: Scalar, b: Scalar, c: Scalar, z: Scalar) -> arb | None:
     return value if lost < ctx.prec // 2 else None
 
 
-def _exponential_tail(upper: Scalar, lower: Scalar, z: arb) -> arb | None:
-    """1F1(1; b; z) for a small whole b is what is left of exp(z) after b - 1 terms, over the next term."""
-    if not (upper == ONE and (whole := integer(lower)) and 2 <= whole <= _LONGEST_HEAD):
-        return None
-    value = z.expm1() / z
-    for b in range(2, whole):
-        value = b * (value - 1) / z
-    return value if value.rel_accuracy_bits() > ctx.prec - _ROUNDING_BITS else None
-
-
 def hyper(upper: list[Scalar], lower: list[Scalar], z: Scalar) -> Scalar:
     if len(upper) == 2 and len(lower) == 1 and (value := _ordinary_gauss(upper[0], upper[1], lower[0], z)) is not None:
         return value
-    if len(upper) == len(lower) == 1 and type(z) is arb and z != 0:
-        if (value := _exponential_tail(upper[0], lower[0], z)) is not None:
-            return value
-        if 0 < upper[0] < 100 and 0 < lower[0] < 100:
-            return _series(upper, lower, z)  # an integrand's usual case, which needs none of the care below
+    if len(upper) == len(lower) == 1 and type(z) is arb and z != 0 and 0 < upper[0] < 100 and 0 < lower[0] < 100:
+        return _series(upper, lower, z)  # an integrand's usual case, which needs none of the care below
     degree, pole = _degree(upper), _degree(lower)
     if pole is not None and (degree is None or degree > pole):
         raise Unknown if degree is not None or ball(z).contains(0) or any(map(is_pole, upper)) else Undefined
