@@ -22,13 +22,15 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def _verdicts_without_workers(request, monkeypatch):
-    """These folders ask for hundreds of single verdicts, and a fork of this large process costs as much as each."""
+    """These folders ask for hundreds of single verdicts, and a fork of this large process costs as much as each.
+    They get the judge's own verdict, which must be right even on a form where a user is not given it."""
 
     def run(jobs):
         return (Ending(job, pickle.loads(pickle.dumps(job.work(lambda _: None))), 0) for job in jobs)
 
     if request.path.parent.name in ("matrices", "probability"):
         monkeypatch.setattr(runner, "Pool", lambda *_: nullcontext(SimpleNamespace(run=run)))
+        monkeypatch.setattr("verify.checking.trust.doubted_form", lambda _: "")
 
 
 def pytest_configure(config):

@@ -9,16 +9,16 @@ from verify.results import Result, Settings
 
 def warm_up() -> None:
     """Import the engine, so that forked workers share it."""
-    import verify.checking.judge  # noqa: F401
+    import verify.checking.trust  # noqa: F401
     from verify.symbolic.core.registry import all_rules
 
     all_rules()
 
 
 def judged(entry: Entry, settings: Settings, first: Sequence[Point], report: Callable[[Result], None]) -> Result:
-    from verify.checking.judge import judge
+    from verify.checking.trust import trusted_result
 
-    return judge(entry, settings, first, report)
+    return trusted_result(entry, settings, first, report)
 
 
 def rechecked(result: Result, settings: Settings, _progress: object) -> str:
