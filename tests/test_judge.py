@@ -192,3 +192,23 @@ def test_laplaces_approximation_in_two_variables_has_its_correction():
     (case,) = answer(Notation(), integral, laplace="y")
     assert sp.simplify(sp.S(case.value) - sp.S("2*pi/(sqrt(3)*y)*(1 - 8/(3*y))")) == 0
     assert check(f"Limit(y*({integral}/({case.value}) - 1), y, oo) == 0").verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    ("statement", "assume"),
+    [
+        ("x*y < 1/2", "x^2 + y^2 <= 1"),
+        ("(x + y)^2 < 3/2", "x^2 + 2*y^2 <= 1"),
+        ("(x + y)^2 < 4/3", "x^2 + 3*y^2 <= 1 and x < 0"),
+    ],
+)
+def test_a_strict_bound_that_is_attained_only_at_square_roots_is_refuted(statement, assume):
+    result = check(statement, assume=assume, x="real", y="real")
+    assert result.verdict == "refuted" and "sqrt" in result.witness["x"]
+    assert check(statement.replace("<", "<="), assume=assume, x="real", y="real").verdict == "proved"
+
+
+def test_a_boundary_with_no_points_is_no_case():
+    statement = "Sum(1/((k + a)*(k + a + 1)), (k, 1, n))*(a + 1)*(n + a + 1) == n"
+    result = check(statement, Settings(repair=False, mend=False), n="integer [1, oo)", a="real")
+    assert (result.verdict, result.failure, result.faults) == ("refuted", "undefined", [])

@@ -40,6 +40,12 @@ class Region:
     context: Context
     when: tuple[Fact, ...] = ()
 
+    @property
+    def is_plainly_empty(self) -> bool:
+        """Whether a boundary's value has turned a fact into a false one between numbers."""
+        numeric = (fact for fact in self.context.facts if fact.expr.is_Rational and fact.op in SIGNS)
+        return any(fact.expr.signs.isdisjoint(SIGNS[fact.op]) for fact in numeric)
+
     def narrowed(self, fact: Fact) -> Region:
         context = self.context.assume(fact)
         region = Region(self.names, context, (*self.when, fact))
@@ -183,7 +189,8 @@ def explore(work: Callable[[Region], Any], regions: list[Region], boundary_apart
                     branches = _branches(fact, region.context, boundary_apart)
                     if not any(branch in region.when for branch in branches):
                         possible = [branch for branch in branches if not region.context.knows(branch.negated)]
-                        pending += [region.narrowed(branch) for branch in reversed(possible)]
+                        parts = map(region.narrowed, reversed(possible))
+                        pending += [part for part in parts if not part.is_plainly_empty]
                         continue
         except Undefined as error:
             case.undefined = str(error) or "no value exists"

@@ -237,6 +237,6 @@ def open_facts(statement: t.Node, reduction: Reduction) -> list[Fact]:
     """The links whose two sides have values."""
     facts = []
     for chain in comparisons(statement):
-        if all(reduction.values.get(side) is not None for side in chain.sides):
+        with suppress(Stuck, Undefined):
             facts += [fact for _, fact in _links(chain, reduction.values, reduction.case.region)]
     return facts

@@ -36,6 +36,7 @@ _MAX_ROOT = 6
 _SIGN_TESTS = {-1: "<", 0: "=", 1: ">"}
 _MOST_COMPARED = 4
 _MODELS_KEPT = 3
+_LARGEST_COEFFICIENT = 10**4
 
 
 class _Query(NamedTuple):
@@ -285,17 +286,28 @@ class Problem:
         length = sum(map(len, self.assertions)) if self.nonlinear else 0
         return self.solve(STEPS if length < _LONG else STEPS * _LONG // (4 * length)) == z3.unsat
 
-    def example(self) -> dict[ex.Expr, ex.Rational] | None:
-        """Rational values near a solution of the arithmetic. The true functions may not agree: it is a guess."""
+    def example(self) -> dict[ex.Expr, ex.Expr] | None:
+        """Values at or near a solution of the arithmetic. The true functions may not agree: it is a guess."""
         status, solver = _run(self._last_query(STEPS))
         if status != z3.sat:
             return None
         model, values = solver.model(), {}
         for expr, name in self.names.items():
             if expr.is_Symbol:
-                value = model.eval(z3.Real(name, solver.ctx), model_completion=True)
-                values[expr] = ex.Rational((value.approx(12) if z3.is_algebraic_value(value) else value).as_fraction())
+                values[expr] = _number(model.eval(z3.Real(name, solver.ctx), model_completion=True))
         return values
+
+
+def _number(value: z3.ArithRef) -> ex.Expr:
+    """A short quadratic's root stays exact, since a strict inequality may fail just there. Others are rounded."""
+    if not z3.is_algebraic_value(value):
+        return ex.Rational(value.as_fraction())
+    near = ex.Rational(value.approx(12).as_fraction())
+    match [ex.Rational(coefficient.as_fraction()) for coefficient in value.poly()]:
+        case [c, b, a] if max(map(abs, (c, b, a))) < _LARGEST_COEFFICIENT:
+            middle = -b / (2 * a)
+            return middle + ex.sign(near - middle) * ex.sqrt(middle**2 - c / a)
+    return near
 
 
 def is_integer_polynomial(expr: ex.Expr) -> bool:

@@ -305,7 +305,7 @@ class Context:
     def is_empty(self) -> bool:
         return self.problem().is_contradictory()
 
-    def example(self) -> dict[ex.Expr, ex.Rational] | None:
+    def example(self) -> dict[ex.Expr, ex.Expr] | None:
         """A guess at a point of the context."""
         problem = self.problem()
         for symbol in sorted(self.symbols, key=str):
