@@ -47,6 +47,16 @@ def test_a_germ_establishes_it(text, holds):
         ("airyai(-x) < 0 as x -> oo", False),
         ("airyai(-x)*airybi(-2*x) > 0 as x -> oo", False),
         ("airyai(-x)/airyai(-x) < 2 as x -> oo", False),
+        ("1/airyai(-x)^2 > 0 as x -> oo", False),
+        ("1/(x*Abs(besselj(0, x))) > 0 as x -> oo", False),
+        ("1/(x - floor(x)) > 0 as x -> oo", False),
+        ("1/(1/x - floor(1/x)) > 0 as x -> 0+", False),
+        ("n - floor(sqrt(n))^2 > 0 as integer n -> oo", False),
+        ("Mod(n, 1009) > 0 as integer n -> oo", False),
+        ("Mod(n, 1009) >= 0 as integer n -> oo", True),
+        ("floor(x) < x + 1/x as x -> oo", True),
+        ("log(1 + 1/x + sin(x)) < 1 as x -> oo", True),
+        ("log(log(log(log(x)))) < x as x -> oo", True),
         ("log(x) < 0 as x -> 0", False),
         ("x < b as x -> b-", True),
         ("exp(x - exp(-x)) < exp(x) as x -> oo", True),
@@ -63,4 +73,16 @@ def test_samples_estimate_it(text, holds):
 
 @pytest.mark.parametrize("text", ["sin(x) < 1 as x -> oo", "exp(x - exp(-x)) >= exp(x) as x -> oo"])
 def test_a_failure_that_samples_only_graze_is_not_passed(text):
+    assert not outcome(text).holds
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "log(1 + sin(x)) < 1 as x -> oo",
+        "1/(1 - cos(1/x)) > 0 as x -> 0+",
+        "log(log(log(log(x)))) < 10 as x -> oo",
+    ],
+)
+def test_a_failure_between_or_beyond_the_samples_is_not_passed(text):
     assert not outcome(text).holds

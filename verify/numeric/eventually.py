@@ -3,6 +3,8 @@
 It is established where germs give each comparison one sign on a whole tail, and is otherwise estimated from samples.
 """
 
+import math
+from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from itertools import pairwise
@@ -16,7 +18,7 @@ from verify.language import tree as t
 from verify.language.domains import Point
 from verify.numeric.anchored import LARGEST_EXTENT, View
 from verify.numeric.expression import Expression, height, scale_of
-from verify.numeric.limits import Approaches
+from verify.numeric.limits import Approaches, log_depth
 from verify.numeric.outcome import Decider, Outcome, combine
 from verify.numeric.real import REAL
 from verify.numeric.run import RUN, Env, Exhausted, Run
@@ -27,11 +29,36 @@ _IRREGULAR = Fraction(1000003, 786433)  # keeps samples off integers and off the
 _PHASES = 12  # samples at one distance, since a function may swing with no wave in its formula, as Airy's do
 _GRAZING = 1e-30  # a margin this far below its neighbours' is that of a quarter turn's rounding
 _HARDLY_SLOWER = 0.5  # each time that log x is tripled, log(log(x)) gains as much again, and 1/log(x) a third as much
+_LONGEST_PERIOD = 32  # bits
 _NEAR_BITS = (8, 4)  # distances for formulas such as exp(exp(x)), which have no value far out
 
 
 def _changes_sign(values: list[arb]) -> bool:
     return any(value > 0 for value in values) and any(value < 0 for value in values)
+
+
+def _factors(node: t.Node) -> Iterator[t.Node]:
+    """Parts whose zeros are its own. They change sign there even where it only touches 0, as a square does."""
+    match node:
+        case t.Call("*" | "neg" | "Abs" | "sqrt", parts):
+            for part in parts:
+                yield from _factors(part)
+        case t.Call("^", (base, t.Num(power))) if power > 0:
+            yield from _factors(base)
+        case _:
+            yield node
+
+
+def _round_number(node: t.Node) -> int:
+    """A multiple of the short numbers in it, and of the commonest periods."""
+    numbers = (part.value for part in t.walk(node) if isinstance(part, t.Num) and part.value)
+    return math.lcm(60, *(x.numerator * x.denominator for x in numbers if height(x) <= _LONGEST_PERIOD))
+
+
+def _placed(x: Fraction, anchor: Fraction | t.Node | None, side: int) -> Fraction | t.Node:
+    if anchor is None:
+        return side * x
+    return t.Call("+", (anchor, t.number(side / x))) if isinstance(anchor, t.Node) else anchor + side / x
 
 
 class Eventually:
@@ -46,7 +73,9 @@ class Eventually:
         jumps = any(record and record.jumps for record in calls) or t.contains(node.body, t.Piecewise, t.Operator)
         self.is_continuous = node.side != "integer" and not jumps
         self.is_costly = t.contains(node.body, t.Integral, t.Sum, t.Product, t.Limit, t.Supremum, t.Optimiser)
-        vital = t.vital_parts(node.body) if self.is_continuous else ()
+        self.is_sluggish = log_depth(node.body, node.var) > 1
+        self.round = _round_number(node.body)
+        vital = [factor for part in t.vital_parts(node.body) for factor in _factors(part)] if self.is_continuous else []
         self.divisors = [Expression(part) for part in dict.fromkeys(vital) if node.var in t.free_names(part)]
 
     def __call__(self, point: Point, digits: int, rigorous: bool) -> Outcome:
@@ -108,9 +137,14 @@ class Eventually:
         for bits in (*far, *_NEAR_BITS):
             count = 2 if self.is_costly else _PHASES
             samples = [self._sample(bits, k, anchor, side) for k in range(count)]
+            if count > 2 and not self.is_continuous and bits in far:  # where a floor or a remainder is at its step
+                samples.append(_placed(Fraction(self.round << bits // 2) ** 2, anchor, side))
+            turns: list[Fraction] = []
             if count > 2 and self.node.side != "integer" and isinstance(samples[0], Fraction):
-                samples += self._quarter_turns(point, samples[0], bits, scale)
-            outcome = self._at_all(point, digits, samples)
+                turns = self._quarter_turns(point, samples[0], bits, scale)
+            outcome = self._at_all(point, digits, samples + turns)
+            if outcome.holds and any(self._is_singular(point, x, x + Fraction(1, 8**bits)) for x in turns):
+                return Outcome(None)
             if outcome.holds is False and failed and not tied:
                 return Outcome(None) if self._keeps_closing(point, digits, base, anchor, side) else failed
             if outcome.holds is False and bits == far[0]:
@@ -120,11 +154,12 @@ class Eventually:
             elif outcome.holds and outcome.margin == 0 and not outcome.established:
                 tied = tied or outcome  # the gap may be too small to see here
             elif outcome.holds:
-                return outcome
+                may_turn = self.is_sluggish and self._keeps_closing(point, digits, base, anchor, side)
+                return Outcome(None) if may_turn else outcome
         return tied or Outcome(None)
 
     def _keeps_closing(self, point: Point, digits: int, base: int, anchor: Fraction | t.Node | None, side: int) -> bool:
-        """Whether a failing side gains on the other at a pace that hardly slows, as log(log(x)) does on 10^30."""
+        """Whether one side gains on the other at a pace that hardly slows, as log(log(x)) does on 10^30."""
         if self.is_costly or base > LARGEST_EXTENT:
             return False
         places = (self._sample(times * base, 0, anchor, side) for times in (1, 3, 9))
@@ -148,15 +183,21 @@ class Eventually:
             return [Fraction(int(turn.p), int(turn.q)) for turn in map(rational, turns) if turn is not None]
         return []
 
+    def _is_singular(self, point: Point, x: Fraction, beside: Fraction) -> bool:
+        """Whether a divisor is 0 there but for the rounding of x. One that only touches 0 shows no change of sign."""
+        for divisor in self.divisors:
+            here, there = (divisor.at({**point, self.node.var: place}, 3).ball for place in (x, beside))
+            if here is not None and there is not None and abs(here) < abs(there) * _GRAZING:
+                return True
+        return False
+
     def _sample(self, bits: int, k: int, anchor: Fraction | t.Node | None, side: int) -> Fraction | t.Node:
         x = (
             Fraction((3 << bits - 1) + k)
             if self.node.side == "integer"
             else _IRREGULAR * (1 << bits) * (127 + k * k) / 127
         )
-        if anchor is None:
-            return side * x
-        return t.Call("+", (anchor, t.number(side / x))) if isinstance(anchor, t.Node) else anchor + side / x
+        return _placed(x, anchor, side)
 
     def _at_all(self, point: Point, digits: int, samples: list[Fraction | t.Node]) -> Outcome:
         outcomes = []

@@ -120,7 +120,7 @@ class Approach:
     def _sampled(self, upper: bool) -> Scalar:
         """A constant such as exp(10^9) lies past every sample, so a trend among them then shows nothing."""
         extent = self.view.extent()
-        if _log_depth(self.body.node, self.body.var) > 1:
+        if log_depth(self.body.node, self.body.var) > 1:
             raise Unknown  # log log x hardly moves among the samples, and can still overtake everything else
         if self.body.nested and self.run.scale > _LARGEST_NESTED_SCALE:
             raise Unknown
@@ -227,10 +227,10 @@ class Approach:
         return self._unsettled(list(map(ball, values)), xs, upper)
 
 
-def _log_depth(node: t.Node, var: str) -> int:
+def log_depth(node: t.Node, var: str) -> int:
     if var not in t.free_names(node):
         return 0
-    return t.is_call(node, "log") + max((_log_depth(part, var) for part in t.children(node)), default=0)
+    return t.is_call(node, "log") + max((log_depth(part, var) for part in t.children(node)), default=0)
 
 
 def _settled(samples: list[Scalar], bits: int, visible: int, scale: int) -> Scalar | None:
