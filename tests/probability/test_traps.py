@@ -186,6 +186,11 @@ def test_a_member_at_a_random_index_does_not_stand_for_its_family(member, follow
         # An observation may have a density.
         (ANY | {"Y": "random", "a": "real"}, "E(Y | X == a) == E(Y*Indicator(X == a))/P(X == a)", ()),
         (ANY | {"Y": "random", "a": "real"}, "E(Y | X == a) == 0", ["E(Y*Indicator(X == a)) == 0"]),
+        (ANY | {"Y": "random"}, "0*E(Y | X == 0) + E(0^Abs(X)) > 0", ()),
+        (ANY | {"Y": "random", "Z": "random"}, "0*E(Y | X == 0) + P(Z == 0) > 0", ["E((X - Z)^2) == 0"]),
+        # That density may be positive at an open end.
+        ({"X": "random (0, oo)", "a": "[0, oo)"}, "E(X | X == a) > 0", ()),
+        ({"X": "random (0, 1)", "a": "[0, 1]"}, "P(X < 1 | X == a) == 1", ()),
         # A mean at a random index is not the mean of the member there.
         (CHOSEN, "E(X[K]*Y) == 0", ["All(P(E(X[i] | Y) == 0) == 1, (i, 1, n))"]),
         (CHOSEN, "E(Sum(E(X[i]), (i, K, K))) == E(X[K])", ()),
@@ -196,6 +201,14 @@ def test_a_member_at_a_random_index_does_not_stand_for_its_family(member, follow
 def test_what_fails_for_some_law_is_not_derived(symbols, statement, assume):
     claim = Notation(symbols).claim("test", statement, assume=assume)
     assert not proved_by_cases(claim.core, with_possible_conditions(claim.core, claim.space))
+
+
+def test_an_observation_at_an_open_end_is_not_vacuous():
+    assert verdict({"X": "random (0, oo)", "Y": "random"}, "E(Y | X == 0) == 5") == "undecided"
+
+
+def test_an_observation_inside_an_open_range_keeps_its_proof():
+    assert verdict({"X": "random (0, oo)", "a": "(0, oo)"}, "E(X | X == a) > 0") == "proved"
 
 
 def test_an_observation_of_an_integer_has_a_chance():

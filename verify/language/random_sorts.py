@@ -15,7 +15,8 @@ from verify.language.random_calls import forms_of
 # What `Beta(a, b)` and `Binomial(n, p)` were read as in a macro, where nothing showed that a law was meant.
 _LAWS_READ_AS_FUNCTIONS = {"beta": ("Beta", "a, b"), "binomial": ("Binomial", "n, p")}
 _MOMENTS = ("E", "Var", "Cov")
-_STEPS = ("sign", "floor", "ceiling", "Mod")
+# These are continuous at all real arguments.
+_UNBROKEN = ("+", "*", "neg", "Abs", "Max", "Min", "exp", "sin", "cos", "atan", "sinh", "cosh", "tanh", "erf", "erfc")
 TAKE_LAWS = {"pdf": 1, "cdf": 1, "quantile": 1, "Entropy": 1, "KL": 2}  # in so many of their first arguments
 
 
@@ -31,7 +32,7 @@ def has_any_law(space: Space) -> bool:
 
 def with_possible_conditions(statement: t.Node, space: Space) -> Space:
     """Without the points at which an event that is conditioned on has no chance, unless a binder varies that event or
-    its branch is unused."""
+    its branch is unused. A density may be positive at an open end, so the ranges that are observed are closed."""
     random = [name for name, domain in space.domains.items() if domain.law]
 
     def events_in(node: t.Node, bound: frozenset[str], unused: t.Node) -> Iterator[tuple[t.Node, t.Node]]:
@@ -42,31 +43,57 @@ def with_possible_conditions(statement: t.Node, space: Space) -> Space:
             yield t.all_of(events), unused
 
     whole = t.Items((*space.assumptions, statement))
-    possible = (
-        any_of(unused, t.compare(t.Functional("P", (event,)), ">", t.number(0)))
-        for event, unused in dict.fromkeys(events_in(whole, frozenset(), NEVER))
-        if not _shows_a_density(whole, event, space)
-    )
-    return Space(space.domains, tuple(dict.fromkeys((*possible, *space.assumptions))))
+    possible, domains = [], dict(space.domains)
+    for event, unused in dict.fromkeys(events_in(whole, frozenset(), NEVER)):
+        observed = _observed_by(event, whole, space)
+        if not _shows_a_density(whole, event, observed):
+            possible.append(any_of(unused, t.compare(t.Functional("P", (event,)), ">", t.number(0))))
+            domains |= {name: _closed(domains[name]) for name in observed}
+    return Space(domains, tuple(dict.fromkeys((*possible, *space.assumptions))))
 
 
-def _shows_a_density(whole: t.Node, event: t.Node, space: Space) -> bool:
-    """Whether an observation may have a density and no chance, and the claim can tell that from a small chance.
+def _closed(domain: Domain) -> Domain:
+    return replace(domain, lo_closed=domain.lo != t.MINUS_INFINITY, hi_closed=domain.hi != t.INFINITY)
 
-    It can if it speaks of another event in the observed symbols, other than given that observation.
-    """
-    smooth = [name for name, domain in space.domains.items() if domain.law and not domain.integer]
+
+def _is_given(node: t.Node, event: t.Node) -> bool:
+    return isinstance(node, t.Functional) and t.all_of(tuple(filterfalse(is_bare, node.conditions))) == event
+
+
+def _observed_by(event: t.Node, whole: t.Node, space: Space) -> frozenset[str]:
+    """The symbols in its equations that may have a density, and those that another mean or a law may tie to them."""
+    smooth = {name for name, domain in space.domains.items() if domain.law and not domain.integer}
     equations = (part for part in t.walk(event) if isinstance(part, t.Compare) and "==" in part.ops)
     observed = random_names(t.Items(tuple(equations)), smooth)
+    ties = (part for part in t.walk(whole) if isinstance(part, t.Functional | t.Distributed))
+    groups = [t.free_names(tie) & smooth for tie in ties if not _is_given(tie, event)]
+    while (wider := observed.union(*(group for group in groups if group & observed))) != observed:
+        observed = wider
+    return observed
+
+
+def _shows_a_density(whole: t.Node, event: t.Node, observed: frozenset[str]) -> bool:
+    """Whether an observation may have a density and no chance, and the claim can tell that from a small chance.
+
+    It can if it has another event, a jump or a pole in the observed symbols, other than given that observation.
+    """
+
+    def may_break(node: t.Node) -> bool:
+        match node:
+            case t.Call("/", (_, bottom)):
+                return bool(random_names(bottom, observed))
+            case t.Call("^", (_, t.Num(power))) if power.denominator == 1 and power >= 0:
+                return False
+            case t.Call() | t.Compare():
+                return not t.is_call(node, *_UNBROKEN) and bool(random_names(node, observed))
+        return False
 
     def tells(node: t.Node) -> bool:
-        if isinstance(node, t.Functional) and t.all_of(tuple(filterfalse(is_bare, node.conditions))) == event:
+        if isinstance(node, t.Functional) and _is_given(node, event):
             return any(tells(part) for part in t.walk(t.Items(node.args)) if isinstance(part, t.Functional))
         if isinstance(node, t.Functional) and node.name in TAKE_LAWS:
             return not observed.isdisjoint(t.free_names(node))
-        if (isinstance(node, t.Compare) or t.is_call(node, *_STEPS)) and random_names(node, observed):
-            return True
-        return any(map(tells, t.children(node)))
+        return may_break(node) or any(map(tells, t.children(node)))
 
     return bool(observed) and tells(whole)
 
