@@ -52,6 +52,24 @@ def test_an_empty_sum_is_written_out_as_a_zero_matrix(statement):
     assert trials.decided and not trials.witness
 
 
+@pytest.mark.parametrize(
+    ("total", "right", "wrong"),
+    [
+        ("Sum(d[r], (r, 1, k))", "0", "d[1]"),
+        ("Product(d[r], (r, 1, k))", "1", "d[1]"),
+        ("trace(Sum(d[r]*M, (r, 1, k))^0)", "m", "1"),
+        ("E(Sum(g[r]^2, (r, 1, k)))", "0", "1"),
+        ("trace(Sum(Var(g)*d[r], (r, 1, k))^0)", "m", "1"),
+    ],
+)
+def test_an_empty_total_over_entries_is_tried(total, right, wrong):
+    true, false = (MatrixTrials(claim(f"{total} == {value}", "k == 0"), 0) for value in (right, wrong))
+    true.run(24)
+    false.run(24)
+    assert true.decided and not true.witness
+    assert false.witness
+
+
 @pytest.mark.parametrize("empty", ["Sum(u[r]*M, (r, 1, k))", "Sum(M, (r, 1, k))", "Integral(M, (h, t, t))"])
 def test_no_derivation_takes_an_empty_total_of_matrices_for_a_number(empty):
     false, true = (claim(f"trace({total}^0) == 1", "k == 0") for total in (empty, empty.replace("M", "det(M)", 1)))

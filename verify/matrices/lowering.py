@@ -12,6 +12,8 @@ from verify.language import tree as t
 from verify.language.errors import MAX_MATRIX_SIZE
 from verify.language.rational import RELATIONS, exact_truth
 from verify.language.shapes import ZERO as ZERO_BLOCK
+from verify.language.shapes import Shapes, UnknownShape, empty_sum
+from verify.language.sizes import shape_from
 from verify.language.unroll import MOST_MEMBERS, UNDEFINED, connected
 from verify.matrices import explicit, ratios
 from verify.matrices.explicit import Matrix
@@ -182,6 +184,8 @@ class Lowering:
             case t.Sum() | t.Product() if self._is_short(node):
                 terms = [inside.finite(node.body) for inside in self._each(node)]
                 return self._arithmetic("+" if isinstance(node, t.Sum) else "*", terms)
+            case t.Sum() | t.Product() if self._is_empty(node):
+                return self._empty_sum(node) if isinstance(node, t.Sum) else [[ONE]]
             case t.Binder():
                 return self.entry_by_entry(node)
         raise CannotLower(f"matrices cannot stand in '{node}'")
@@ -343,6 +347,20 @@ class Lowering:
     def _is_short(self, node: t.Ranged) -> bool:
         lo, hi = (ratios.whole_number(self.number(end)) for end in (node.lo, node.hi))
         return lo is not None and hi is not None and 0 <= hi - lo < MOST_MEMBERS
+
+    def _is_empty(self, node: t.Ranged) -> bool:
+        return self.number(node.lo) - self.number(node.hi) == ONE
+
+    def _empty_sum(self, node: t.Sum) -> Matrix:
+        try:
+            return self.matrix(empty_sum(node, self._shapes_in(node)))
+        except UnknownShape:
+            raise CannotLower("the shape of an empty sum is not known") from None
+
+    def _shapes_in(self, node: t.Node) -> Shapes:
+        """Those of its symbols that are matrices."""
+        sizes = {name: explicit.shape(self.values[name]) for name in t.free_names(node) & self.values.keys()}
+        return {name: shape_from(tuple(map(t.number, own))) for name, own in sizes.items() if own != (1, 1)}
 
     def _each(self, node: t.Ranged) -> list["Lowering"]:
         lo, hi = self.whole(node.lo), self.whole(node.hi)

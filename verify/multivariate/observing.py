@@ -12,6 +12,7 @@ from flint import fmpq
 from verify.language import tree as t
 from verify.language.random_shapes import is_vector_law
 from verify.language.random_sorts import behind, is_bare
+from verify.language.shapes import Shapes, declared_shapes
 from verify.matrices import explicit
 from verify.matrices.explicit import Matrix
 from verify.matrices.lowering import Lowering, Values
@@ -45,6 +46,10 @@ class Observing(Lowering):
 
     def is_plain(self, node: t.Node) -> bool:
         return super().is_plain(node) and not t.contains(node, *RANDOM_PARTS)
+
+    def _shapes_in(self, node: t.Node) -> Shapes:
+        """A random symbol has no value outside a mean."""
+        return {**declared_shapes(self.model.variables), **super()._shapes_in(node)}
 
     def is_counts(self, node: t.Node) -> bool:
         law = self.model.law(node.name) if isinstance(node, t.Var) and node.name in self.model.variables else None

@@ -15,8 +15,7 @@ from verify.language import tree as t
 from verify.language.branches import NEVER, branches
 from verify.language.domains import Domain
 from verify.language.random_sorts import is_bare
-from verify.language.shapes import UnknownShape, declared_shapes, empty_sum
-from verify.language.sizes import shape_from
+from verify.language.shapes import Shapes, declared_shapes
 from verify.language.tables import Table, are_independent, law_of, member_name, symbol_of
 from verify.language.unroll import UNDEFINED, connected
 from verify.matrices import explicit, ratios
@@ -160,19 +159,12 @@ class Means(Lowering):
                 raise CannotLower("a named law has no finite table")
         return super().matrix(node)
 
-    def _is_empty(self, node: t.Ranged) -> bool:
-        return self.number(node.lo) - self.number(node.hi) == ONE
-
     def _is_backwards(self, node: t.Ranged) -> bool:
         return (ratios.whole_number(self.number(node.lo) - self.number(node.hi)) or 0) > 0
 
-    def _empty_sum(self, node: t.Sum) -> Matrix:
-        sizes = {name: explicit.shape(self.values[name]) for name in self.bound & t.free_names(node)}
-        bound = {name: shape_from(tuple(map(t.number, own))) for name, own in sizes.items() if own != (1, 1)}
-        try:
-            return self.matrix(empty_sum(node, bound | declared_shapes(self.scene.domains)))
-        except UnknownShape:
-            raise CannotLower("the shape of an empty sum is not known") from None
+    def _shapes_in(self, node: t.Node) -> Shapes:
+        bound = {name: shape for name, shape in super()._shapes_in(node).items() if name in self.bound}
+        return bound | declared_shapes(self.scene.domains)
 
     def _members(self, node: t.Node, apart: bool) -> list[t.Node]:
         if not (apart and isinstance(node, t.Family)):
