@@ -27,6 +27,7 @@ from verify.checking.experiments import Trials, simulate
 from verify.checking.general import General
 from verify.checking.instance_results import InstanceResults
 from verify.checking.matrix_routes import add_hint, judge_for_every_size, judge_matrices
+from verify.checking.matrix_trials import with_sizes_from_one
 from verify.checking.reach import beyond_reach
 from verify.checking.routes import REPAIR, Judges, Report
 from verify.checking.sharpness import drop_each_assumption
@@ -96,6 +97,8 @@ def _seek_mends(claim: Claim, result: Result, settings: Settings, clock: Clock, 
 def _judge_formula(
     formula: Formula, result: Result, settings: Settings, clock: Clock, first: Sequence[Point], report: Report
 ) -> None:
+    if has_matrices(formula.core, formula.space):
+        formula = with_sizes_from_one(formula)
     if reason := beyond_reach(formula):
         result.reason = reason
     elif isinstance(formula, Question) and formula.asks_law:

@@ -28,10 +28,10 @@ from verify.matrices.numbers import NoValue
 from verify.matrices.ratios import CannotLower
 from verify.multivariate.joint import NullCondition
 from verify.numeric import compile_statement
-from verify.probability.model import Model, parameters_of
+from verify.probability.model import parameters_of
 from verify.results import Evidence, Result
 from verify.search.matrix_descent import descended
-from verify.search.matrix_points import DIGITS, MatrixPoints, TryNearby, lowering_at, outcome_at
+from verify.search.matrix_points import DIGITS, MatrixPoints, TryNearby, lowering_at
 
 _GLANCES = 3  # choices of sizes, of which the first usually has a point
 _LEVELS = 6  # of sizes: 1 to 6, since some claims first fail at 4 or 5
@@ -158,7 +158,7 @@ class MatrixTrials:
     def _at(self, sizes: Sizes) -> tuple[Instance[Claim], MatrixPoints]:
         if (key := tuple(sizes.values())) not in self._points:
             formula = (instance := self.instances.at(sizes)).formula
-            self._points[key] = instance, MatrixPoints(formula.core, formula.space, self.seed)
+            self._points[key] = instance, MatrixPoints(formula.core, formula.space, self.seed, formula.almost_all)
         return self._points[key]
 
     def run(self, draws: int) -> None:
@@ -243,7 +243,7 @@ class MatrixTrials:
         self._seen.add(key)
         before, self.admissible = self.admissible, True
         try:
-            outcome = outcome_at(instance.formula.core, point, Model.of(instance.formula.space))
+            outcome = self._at(instance.sizes)[1].outcome(point)
         except NullCondition:
             self.admissible = before  # the claim says nothing of this point
             raise
@@ -281,7 +281,7 @@ class MatrixTrials:
             point = {name: lowering_at({}).matrix(trees[name]) for name in points.shapes if name in trees}
             if len(point) < len(points.shapes) or not all(map(explicit.is_rational, point.values())):
                 return None
-            if not points.admits(point) or (outcome := outcome_at(instance.formula.core, point, points.model)).holds:
+            if not points.admits(point) or (outcome := points.outcome(point)).holds:
                 return False
             if outcome.established:
                 self.witness = Failure(instance, point)

@@ -107,6 +107,8 @@ class RandomLowering(Observing):
 
     def matrix(self, node: t.Node) -> Matrix:
         match node:
+            case t.Items(()):
+                raise CannotLower("a family has no members")
             case t.Items(members):
                 return [row for member in members for row in self.matrix(member)]
             case t.Call("log", (t.Functional("pdf") as density,)):

@@ -114,7 +114,9 @@ class Lowering:
         if isinstance(node, t.And | t.Or):
             return t.map_children(node, lambda part: self.unless_null(part, alone=False))
         if not isinstance(node, t.Compare):
-            return node
+            # Each of these alternatives is false, or else unknown.
+            excuses = [t.compare(where(possible, ZERO, UNKNOWN), "!=", ZERO) for possible in self._possible]
+            return t.Or((*excuses, node)) if excuses and isinstance(node, t.STATEMENTS) and node != TRUE else node
 
         def guarded(side: t.Node) -> t.Node:
             for possible, values in self._possible.items():

@@ -1,7 +1,7 @@
 """Exact admissible points of a claim whose matrices have known sizes, the claim's truth there, and simpler points."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -23,6 +23,7 @@ from verify.matrices.numbers import NoValue, Numbers
 from verify.matrices.ratios import ONE, ZERO, CannotLower
 from verify.multivariate.levels import levels_count
 from verify.multivariate.lowering import RandomLowering
+from verify.multivariate.probes import Probes
 from verify.numeric import Outcome, compile_statement
 from verify.probability.model import Model, parameters_of
 from verify.search.hunt import Hunt
@@ -128,10 +129,10 @@ def _definite_blocks(statement: t.Node) -> Iterator[tuple[str, str]]:
 
 
 class MatrixPoints:
-    """Of a space whose sizes are numbers. Raises CannotLower."""
+    """Of a space whose sizes are numbers. The statement may fail on a null set of the `levels`. Raises CannotLower."""
 
-    def __init__(self, statement: t.Node, space: Space, seed: int) -> None:
-        self.statement, self.space, self.seed = statement, space, seed
+    def __init__(self, statement: t.Node, space: Space, seed: int, levels: Set[str] = frozenset()) -> None:
+        self.statement, self.space, self.seed, self.levels = statement, space, seed, levels
         sized = Lowering({})
         self.shapes = {
             name: (*map(sized.size, domain.matrix.sizes), 1)[:2] if domain.matrix else (1, 1)
@@ -149,6 +150,21 @@ class MatrixPoints:
         with suppress(CannotLower):
             outcome = outcome_at(statement, point, self.model, is_assumed=truth)
             return outcome.holds is truth and outcome.established
+        return False
+
+    def outcome(self, point: Values) -> Outcome:
+        """Of the statement. A failure counts only if it is one at generic levels nearby too."""
+        outcome = outcome_at(self.statement, point, self.model)
+        if outcome.holds is False and (levels := sorted(self.levels & point.keys())):
+            probes = Probes(f"{self.seed} {self.statement} {point}")
+            nearby = {**point, **{name: probes.near(point[name]) for name in levels}}
+            if not (self.admits(nearby) and self.surely(False, self.statement, nearby)):
+                raise CannotLower("the claim may fail only at values of a condition that have probability 0")
+        return outcome
+
+    def _is_witness(self, point: Values) -> bool:
+        with suppress(CannotLower):
+            return self.admits(point) and (outcome := self.outcome(point)).holds is False and outcome.established
         return False
 
     def _needs(self, statement: t.Node) -> set[str]:
@@ -261,7 +277,7 @@ class MatrixPoints:
                 if simpler == entry:
                     break
                 point = {**witness, name: shifted(witness[name], way, simpler - entry)}
-                if self.admits(point) and self.surely(False, self.statement, point):
+                if self._is_witness(point):
                     witness = point
                     break
         return witness
