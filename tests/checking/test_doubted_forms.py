@@ -108,3 +108,26 @@ def test_a_failure_is_only_a_suspect():
 def test_a_question_gets_no_answer():
     result = verify.derive("E(Centred)", symbols=SYMBOLS)
     assert (result.verdict, [case.value for case in result.cases]) == ("undecided", [None])
+
+
+@pytest.mark.parametrize(
+    ("expression", "words"),
+    [
+        ("(X | Y/X == 1)", "not linear"),
+        ("Integral(X*x, (x, 0, 1))", "inside a random expression"),
+        ("X*E(W)", "inside another"),
+        ("X + exp(-W*oo)", "oo as a number"),
+    ],
+)
+def test_a_question_for_a_law_is_doubted_as_a_claim_is(expression, words):
+    assert words in doubted_form(Notation(SYMBOLS, {}).question("test", expression))
+
+
+@pytest.mark.parametrize("expression", ["X + Y", "(X | Y == 1)", "(K | K > 0)", "X - E(X)", "(s | w == v)"])
+def test_a_usual_question_for_a_law_is_trusted(expression):
+    assert doubted_form(Notation(SYMBOLS, {}).question("test", expression)) == ""
+
+
+def test_a_doubted_law_is_not_shown():
+    result = verify.derive("Integral(X*x, (x, 0, 1))", symbols=SYMBOLS)
+    assert (result.verdict, [case.value for case in result.cases]) == ("undecided", [None])

@@ -88,5 +88,21 @@ def test_a_limit_that_cannot_vary_a_law_is_refused(symbols, define):
         verify.check("L == 5/2", symbols=NARROW | symbols, define=define)
 
 
+MOVING = {"n": "integer [1, oo)", "T": "StudentT(n)", "H": "Normal(T, sd=1)", "S[n]": "Normal(0, var=n)"}
+
+
+@pytest.mark.parametrize("body", ["T", "H", "S[1]/sqrt(n)", "E(H | T)"])
+def test_a_variable_whose_law_moves_has_no_limit_at_an_outcome(body):
+    with pytest.raises(InputError, match="its law moves with 'n'"):
+        verify.derive(f"Limit({body}, n, oo)", symbols=MOVING)
+    with pytest.raises(InputError, match="its law moves with 'n'"):
+        verify.check(f"P(Limit({body}, n, oo) > 0) == 1/2", symbols=MOVING)
+
+
+def test_a_variable_whose_law_stays_has_a_limit_at_an_outcome():
+    symbols = {"n": "integer [1, oo)", "Z": "Normal(0, sd=1)", "Y": "Normal(0, var=n)"}
+    assert verdict("Limit(Z + Var(Y)/n, n, oo) ~ Normal(1, sd=1)", symbols, timeout=10) == "proved"
+
+
 def test_a_macro_may_hold_a_limit_in_another_symbol():
     assert verdict("L == 0", NARROW, define={"L": "Limit(P(W > x), x, oo)"}, timeout=10) == "proved"

@@ -8,7 +8,7 @@ from itertools import filterfalse
 from typing import Literal
 
 from verify.language import tree as t
-from verify.language.claim import Formula
+from verify.language.claim import Formula, Question
 from verify.language.domains import Domain
 from verify.language.random_sorts import behind, is_bare, random_names
 from verify.language.shapes import Shapes, UnknownShape, declared_shapes, shapes_at, value_shape
@@ -120,7 +120,10 @@ def places_in(formula: Formula) -> Iterator[Place]:
     roots: list[tuple[t.Node, Origin]] = [(domain.law, "law") for domain in domains.values() if domain.law]
     roots += [(assumption, "assumption") for assumption in formula.space.assumptions]
     shapes = declared_shapes(domains)
-    pending = [Place(node, None, origin, domains, shapes) for node, origin in (*roots, (formula.core, "statement"))]
+    # What a law is asked of stands as it would in any operator that takes one.
+    asks_law = isinstance(formula, Question) and formula.asks_law
+    roots.append((t.Functional("Entropy", (formula.core,)) if asks_law else formula.core, "statement"))
+    pending = [Place(node, None, origin, domains, shapes) for node, origin in roots]
     while pending:
         yield (place := pending.pop())
         for part in t.children(place.node):

@@ -248,3 +248,14 @@ class RandomSorts:
                 if name in behind([symbol], self.domains):
                     cause = f"'{name}' cannot be bound here, because the law of '{symbol}' names it"
                     raise InputError(cause, f"Use another name, or give '{name}' a law of its own.")
+        if isinstance(node, t.Approach) and not isinstance(node, t.Tends):
+            self._check_limit(node)
+
+    def _check_limit(self, node: t.Approach) -> None:
+        """A variable whose law moves is a new one at each index, so its outcomes form no sequence."""
+        for symbol in sorted(random_names(node.body, self.random)):
+            laws = (self.domains[name].law for name in behind([symbol], self.domains) & self.random)
+            if node.var in t.free_names(t.Items(tuple(filter(None, laws)))):
+                cause = f"'{symbol}' has no limit at one outcome, because its law moves with '{node.var}'"
+                advice = f"Write '... ~ law as {node.arrow}', or take the limit of a mean or a probability."
+                raise InputError(cause, advice)
