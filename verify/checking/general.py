@@ -17,6 +17,7 @@ from verify.checking.step_check import small_instance
 from verify.language import tree as t
 from verify.language.claim import Claim, Formula, Question
 from verify.language.domains import Point, Space
+from verify.language.shapes import has_matrices
 from verify.language.unroll import CannotUnroll, has_families
 from verify.numeric import compile_statement
 from verify.probability.lowering import has_named_laws
@@ -31,6 +32,8 @@ class General:
     def __init__(self, formula: Formula, settings: Settings, clock: Clock) -> None:
         self.formula, self.settings, self.clock = formula, settings, clock
         self.derived = False
+        # Its points and its checks know only numbers. With matrices, each instance is judged on its own.
+        self._applies = not has_matrices(formula.core, formula.space)
         self.cases: list[tuple[Case, ...]] = []  # each case of the proof, after that of the sides' values
         self.cross_check = CrossCheck(formula.space, settings.seed)
         self.example: Point | None = None
@@ -38,6 +41,8 @@ class General:
 
     def run(self, survey: InstanceResults) -> None:
         """No derivation is sought for a claim that a first look finds false."""
+        if not self._applies:
+            return
         formula, found = self.formula, None
         if isinstance(formula, Question):
             if not (formula.leading or formula.laplace):
@@ -90,7 +95,7 @@ class General:
                 return seen.setdefault(node, derived_side(node, list(map(Reduction, known))))
             return node if isinstance(node, t.Operator) else t.map_children(node, visit)
 
-        if isinstance(self.formula, Question):
+        if isinstance(self.formula, Question) or not self._applies:
             return self.formula
         core = visit(self.formula.core)
         self._check(statements)

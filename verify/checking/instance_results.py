@@ -14,6 +14,7 @@ from verify.checking.large_families import large_failure
 from verify.language import tree as t
 from verify.language.claim import Claim, Formula, Question
 from verify.language.domains import Point
+from verify.language.shapes import has_matrices
 from verify.language.unroll import CannotUnroll
 from verify.numeric import compile_statement
 from verify.numeric.mixture import gamma_mixture
@@ -43,6 +44,7 @@ class InstanceResults:
     def __init__(self, formula: Formula, settings: Settings, clock: Clock) -> None:
         self.formula, self.settings, self.clock = formula, settings, clock
         self.instances = Instances(formula)
+        self._of_numbers = not has_matrices(formula.core, formula.space)  # the sampler knows nothing else
         self.judged: list[tuple[Instance, Result]] = []
         self.obstacle = ""  # why an instance that is needed has no verdict
         self.missing = ""  # a remark on a member that does not exist
@@ -77,20 +79,20 @@ class InstanceResults:
         instance = self._at(sizes)
         if instance.missing and not self.missing:
             self.missing = f"; there is no {instance.missing[0]}" + (f" when {instance}" if sizes else "")
-        if sample_points(instance.formula.space, self.settings.seed, 1):  # far quicker than the solver
-            return instance
+        if self._of_numbers and sample_points(instance.formula.space, self.settings.seed, 1):
+            return instance  # far quicker than the solver
         return None if self.clock.run(0.1, lambda: admissible_regions(instance.formula.space)) == [] else instance
 
     def looks(self) -> Iterator[tuple[Instance, Point]]:
         """A few points of each instance."""
-        for instance in self.chosen:
+        for instance in self.chosen if self._of_numbers else ():
             count = _LOOKS_WITH_OPERATORS if has_operator(instance.formula.core) else _LOOKS
             for point in sample_points(instance.formula.space, self.settings.seed, count):
                 yield instance, point
 
     def failure_among_many(self) -> tuple[Instance, Point] | None:
         small = self.instances.complete or any(has_operator(instance.formula.core) for instance in self.chosen)
-        return None if small else large_failure(self.instances, self.settings.seed)
+        return None if small or not self._of_numbers else large_failure(self.instances, self.settings.seed)
 
     def _first_failure(self) -> tuple[Instance, list[Point]] | None:
         for instance, point in self.looks():

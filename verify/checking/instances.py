@@ -14,7 +14,7 @@ from verify.language import tree as t
 from verify.language.claim import Claim, Formula
 from verify.language.domains import Domain, Point, Space
 from verify.language.rational import exact_truth, rational_value
-from verify.language.shapes import written_sizes
+from verify.language.shapes import has_matrices, written_sizes
 from verify.language.unroll import CannotUnroll, Unroller, has_families, sizing_names, whole
 from verify.probability.lowering import without_chance
 from verify.search import nearest_point
@@ -87,6 +87,7 @@ class Instances(Generic[F]):
             if domain.count or not domain.integer:
                 raise CannotUnroll(f"'{name}' counts or indexes members, so it must be a plain integer symbol")
         own = [part for part in space.assumptions if t.free_names(part) <= used and not has_families(part)]
+        own = [part for part in own if not has_matrices(part, Space({}))]  # each instance still has those
         self._space = Space(domains, tuple(own))
         each = min(_VALUES_EACH, int(_CANDIDATES ** (1 / max(len(domains), 1))))
         self._values = {name: _values(domain, each) for name, domain in domains.items()}

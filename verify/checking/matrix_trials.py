@@ -21,6 +21,7 @@ from verify.language.random_sorts import is_random
 from verify.language.rational import rational_value
 from verify.language.shapes import UnknownShape, declared_shapes, shape_of, written_sizes
 from verify.language.side import Side
+from verify.language.sizes import is_always_whole
 from verify.language.unroll import CannotUnroll
 from verify.matrices import explicit, ratios
 from verify.matrices.lowering import Lowering, Values
@@ -28,6 +29,7 @@ from verify.matrices.numbers import NoValue
 from verify.matrices.ratios import CannotLower
 from verify.multivariate.joint import NullCondition
 from verify.numeric import compile_statement
+from verify.probability.building import is_whole
 from verify.probability.model import parameters_of
 from verify.results import Evidence, Result
 from verify.search.matrix_descent import descended
@@ -54,15 +56,16 @@ _FEW_POINTS = 12  # distinct ones, where the assumptions leave hardly any choice
 
 
 def with_sizes_from_one(claim: F) -> F:
-    """Sizes at which a matrix would have no rows are not admissible."""
+    """Sizes at which a matrix would have no rows, or no whole number of them, are not admissible."""
     space = claim.space
-    sizes = filter(t.free_names, dict.fromkeys(written_sizes(claim.core, space, guarded=False)))
-    needed = [
+    written = filter(t.free_names, dict.fromkeys(written_sizes(claim.core, space, guarded=False)))
+    sizes = [size for size in written if t.free_names(size) <= space.domains.keys()]
+    needed: list[t.Node] = [
         t.compare(size, ">=", t.number(1))
         for size in sizes
-        if t.free_names(size) <= space.domains.keys()
-        and not (isinstance(size, t.Var) and (rational_value(space.domains[size.name].lo) or 0) >= 1)
+        if not (isinstance(size, t.Var) and (rational_value(space.domains[size.name].lo) or 0) >= 1)
     ]
+    needed += [is_whole(size) for size in sizes if not is_always_whole(size)]
     extra = tuple(part for part in needed if part not in space.assumptions)
     return replace(claim, space=replace(space, assumptions=space.assumptions + extra))
 

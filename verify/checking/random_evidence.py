@@ -21,6 +21,7 @@ from verify.language.domains import Point, Space, parse_point, point_text
 from verify.language.expand import expand
 from verify.language.parser import parse_expression, parse_statement
 from verify.language.scope import Scope
+from verify.language.shapes import has_matrices
 from verify.probability.consequences import consequences, premises
 from verify.probability.lowering import has_random_parts
 from verify.probability.model import parameters_of
@@ -72,7 +73,9 @@ class RandomEvidence:
         """With numbers for its parameters, a derivation that was too slow has few cases and simple integrals."""
         numbers = {name: one for name, one in parameters_of(claim.space).items() if not (one.count or one.matrix)}
         plain = (one for one in claim.space.assumptions if t.free_names(one) <= numbers.keys())
-        space = Space(numbers, tuple(one for one in plain if not has_random_parts(one)))
+        space = Space(
+            numbers, tuple(one for one in plain if not (has_random_parts(one) or has_matrices(one, Space({}))))
+        )
         points = [nearest_point(space, Fraction(value)) for value in _PLAIN_VALUES]
         for point in (point for place, point in enumerate(points) if point and point not in points[:place]):
             reduced = Reduced(claim_at(claim, point), Clock(self.clock.left * _SHARE_OF_A_POINT))

@@ -14,6 +14,8 @@ from verify.checking.instances import Instances
 from verify.language import tree as t
 from verify.language.claim import Claim
 from verify.language.domains import Point, Space
+from verify.language.random_sorts import behind
+from verify.language.shapes import has_matrices
 from verify.language.unroll import CannotUnroll, Unroller, has_families, whole
 from verify.numeric import compile_expression
 from verify.probability import definitions as d
@@ -70,11 +72,27 @@ def _is_moderate(point: Point) -> bool:
     return all(isinstance(x, Fraction) and (x == 0 or 1 / _MODERATE < abs(x) < _MODERATE) for x in point.values())
 
 
+def _names_matrices(node: t.Node, space: Space) -> bool:
+    used = behind(t.free_names(node), space.domains) & space.domains.keys()
+    return has_matrices(node, Space({name: space.domains[name] for name in used}))
+
+
+def _without_matrices(space: Space) -> Space | None:
+    """The sampler knows only numbers. None if an assumption ties one of them to matrices."""
+    numbers = {name: domain for name, domain in space.domains.items() if not _names_matrices(t.Var(name), space)}
+    plain = tuple(one for one in space.assumptions if not _names_matrices(one, space))
+    if any(not t.free_names(one).isdisjoint(numbers) for one in space.assumptions if one not in plain):
+        return None
+    return Space(numbers, plain)
+
+
 def _instances(
     pair: t.Node, space: Space, seed: int, witness: Point | None
 ) -> Iterator[tuple[t.Node, Space, Point, Point]]:
     """With the families written out: the trees, their space, a point of it, and the numbers of members."""
-    sizes: dict[str, int] = {}
+    if (of_numbers := _without_matrices(space)) is None or _names_matrices(pair, space):
+        return
+    space, sizes = of_numbers, dict[str, int]()
     if has_families(whole(pair, space)):
         claim = Claim(id="", written=pair, assume=(), symbols={}, definitions={}, core=pair, space=space)
         if not (choices := Instances(claim).choices):

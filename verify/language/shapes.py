@@ -146,6 +146,8 @@ def check_shapes(core: t.Node, space: Space) -> None:
 
 def _check_size(size: t.Node, domains: Mapping[str, Domain]) -> None:
     for name in sorted(t.free_names(size) & domains.keys()):
+        if domains[name].law:
+            raise InputError(f"a size names '{name}', which is random")
         if not domains[name].integer or domains[name].count:
             raise InputError(f"'{name}' is in a size, so it must be an integer symbol", 'Declare it "integer [1, oo)".')
     if t.free_names(size):

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache, reduce
-from operator import add, mul
+from itertools import product
+from math import prod
+from operator import add, mul, or_
 from typing import NamedTuple
 
 from verify.language import tree as t
@@ -18,6 +20,7 @@ Term = tuple[tuple[t.Node, ...], Fraction]  # its factors and its coefficient
 
 _HIGHEST_POWER = 4  # a higher one stays as it is written
 _LONGEST_QUOTE = 60
+_MOST_POINTS = 256  # at which a size is tested for being whole
 
 
 @dataclass(frozen=True)
@@ -42,8 +45,8 @@ class Size:
     def tree(self) -> t.Node:
         def written(factors: tuple[t.Node, ...], coefficient: Fraction) -> t.Node:
             parts = factors if abs(coefficient) == 1 and factors else (t.number(abs(coefficient)), *factors)
-            product = parts[0] if len(parts) == 1 else t.Call("*", parts)
-            return product if coefficient > 0 else t.Call("neg", (product,))
+            term = parts[0] if len(parts) == 1 else t.Call("*", parts)
+            return term if coefficient > 0 else t.Call("neg", (term,))
 
         terms = tuple(written(*term) for term in self.terms) or (t.number(0),)
         return terms[0] if len(terms) == 1 else t.Call("+", terms)
@@ -69,6 +72,33 @@ def size_of(node: t.Node) -> Size:
 
 
 ONE = size_of(t.number(1))
+
+
+def is_always_whole(node: t.Node) -> bool:
+    """Whether its form shows that, for whole values of its symbols. So n*(n + 1)/2 is, and n/2 is not."""
+
+    def is_whole_factor(factor: t.Node) -> bool:
+        match factor:
+            case t.Call("Min" | "Max" | "Abs", parts):
+                return all(map(is_always_whole, parts))
+            case t.Call("floor" | "ceiling") | t.Var():
+                return True
+        return False
+
+    terms = size_of(node).terms
+    if not all(is_whole_factor(factor) for factors, _ in terms for factor in factors):
+        return False
+    # A polynomial is whole everywhere if it is so from 0 up to its degree in each variable.
+    fractional = [(Counter(factors), coefficient) for factors, coefficient in terms if coefficient.denominator != 1]
+    degrees = reduce(or_, (powers for powers, _ in fractional), Counter[t.Node]())
+    if prod(degree + 1 for degree in degrees.values()) > _MOST_POINTS:
+        return False
+    grid = product(*(range(degree + 1) for degree in degrees.values()))
+    return all(
+        sum(c * prod(x ** powers[name] for name, x in zip(degrees, point, strict=True)) for powers, c in fractional) % 1
+        == 0
+        for point in grid
+    )
 
 
 class Shape(NamedTuple):

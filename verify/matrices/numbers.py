@@ -288,6 +288,8 @@ def _exact_call(name: str, args: tuple[fmpq, ...]) -> fmpq | None:
     match name, args:
         case "Abs", (value,):
             return abs(value)
+        case "floor" | "ceiling", (value,):
+            return fmpq(value.floor() if name == "floor" else value.ceil())
         case "sqrt", (value,):
             return ratios.rational_root(value)
         case "log", (value,) if value <= 0:
