@@ -69,6 +69,7 @@ def test_an_unusual_nesting_is_named(line, words):
         "E((X - E(X))^3) == 0",
         "Var(Y) == E(Var(Y | X)) + Var(E(Y | X))",
         "E(Derivative(log(pdf(Normal(c, sd=1), X)), c)^2) == 1",
+        "E(X | Y) ~ Normal(c, var=1/2)",
         "cdf(X, X) ~ Uniform(0, 1)",
         "Derivative(E(exp(a*X)), a) > 0",
         "Limit(E(X | Y == x)/x, x, oo) == 1/2",

@@ -99,7 +99,7 @@ class _Forms:
             if other.events or any(t.contains(condition, t.Functional) for condition in other.conditions):
                 return False
             is_mean = isinstance(other.node, t.Functional) and other.node.name in _MEANS
-            if not is_mean and (node.conditions or other.conditions):
+            if not is_mean and (other.conditions or (node.conditions and isinstance(other.node, t.Tends))):
                 return False
         if self.any_law:  # its written means are finite
             return not self.model.variables

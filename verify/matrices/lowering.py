@@ -60,7 +60,7 @@ class Lowering:
             case t.Eventually():
                 inside, names = self._inside(node)
                 return t.map_scopes(node, self.tree, inside.statement(node.body), *names)
-        raise CannotLower(f"matrices cannot stand in {type(node).__name__}")
+        raise CannotLower(f"'{node}' cannot be worked out at an exact point")
 
     def tree(self, node: t.Node) -> t.Node:
         """The core tree of a number."""
@@ -188,7 +188,7 @@ class Lowering:
                 return self._empty_sum(node) if isinstance(node, t.Sum) else [[ONE]]
             case t.Binder():
                 return self.entry_by_entry(node)
-        raise CannotLower(f"matrices cannot stand in '{node}'")
+        raise CannotLower(f"'{node}' cannot be worked out at an exact point")
 
     def _negative(self, value: Scalar) -> Scalar:
         return self.numbers.infinity(-sign) if (sign := self.numbers.infinite_sign(value)) else -value
