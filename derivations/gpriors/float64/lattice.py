@@ -51,11 +51,14 @@ class Sums:
         nodes = self._integrand(which, x)
         self._accumulate(which, nodes._replace(log_mass=nodes.log_mass + log_weights))
 
-    def walk(self, start: np.ndarray, step: np.ndarray) -> None:
-        """Add the nodes start + step, start + 2 step and so on, until the rest is negligible."""
+    def walk(self, start: np.ndarray, step: np.ndarray, cost: int = 1) -> None:
+        """Add the nodes start + step, start + 2 step and so on, until the rest is negligible.
+
+        Where each node is as dear as `cost` plain ones, shorter passes waste less beyond the last that matters.
+        """
         which, first = np.arange(len(start)), 1
         while which.size:
-            width = min(max(NODES_A_PASS // which.size, 6), 64)
+            width = min(max(NODES_A_PASS // (cost * which.size), 6), 64)
             x = step[which] * np.arange(first, first + width, dtype=float)[:, None]
             x += start[which]
             which, first = which[~self._accumulate(which, self._integrand(which, x))], first + width

@@ -10,6 +10,8 @@ from derivations.gpriors.float64.lattice import NATS, Posterior, Sums, tail_rule
 from derivations.gpriors.float64.special import log1p, log_gamma_density
 from derivations.gpriors.placement import mixing_mode, trapezoid_step
 
+_TRANSFORM_COST = 32  # in nodes of a plain integrand
+
 
 def total_theta(models: Models) -> np.ndarray:
     return models.theta[0] if len(models.theta) == 1 else models.theta.sum(axis=0)
@@ -86,8 +88,8 @@ class Mixture(Law):
 
         start, step = mixing_mode(m, models.p / 2 + self.tail, models.theta), trapezoid_step(m, NATS + 3)
         sums = Sums(integrand, len(m), len(models.p) * moments)
-        sums.walk(start - step, step)
-        sums.walk(start, -step)
+        sums.walk(start - step, step, _TRANSFORM_COST * len(models.p))
+        sums.walk(start, -step, _TRANSFORM_COST * len(models.p))
         return sums.result(step)
 
     def sigma2_density(self, models: Models) -> np.ndarray:

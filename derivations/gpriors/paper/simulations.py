@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import product
 
+import mpmath
 import numpy as np
 import sympy as sp
 
@@ -79,7 +80,8 @@ def bayes_factors(
 
 def law_of_w(trial: Trial, sizes: Sequence[int]) -> np.ndarray:
     p, q = sp.symbols("p q")
-    factor = np.vectorize(sp.lambdify((p, q), formulas.idle_block_bf(p, q, trial.a), "mpmath"), otypes=[float])
+    in_floats = [{"hyper": mpmath.fp.hyper}, "math"]
+    factor = np.vectorize(sp.lambdify((p, q), formulas.idle_block_bf(p, q, trial.a), in_floats), otypes=[float])
     return np.prod([factor(size, trial.rng.chisquare(size, DRAWS)) for size in sizes], axis=0)
 
 
