@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import logsumexp
 
 from .arrangement import Simplices
+from .logdensity import log_total
 from .results import Refusal
 from .rule import ANCHOR, LOWER, SIMPLEX, UPPER, Integrand, apply_rule
 
@@ -23,13 +23,13 @@ class Integrals:
 
     @property
     def log_totals(self) -> np.ndarray:
-        return logsumexp(self.values, axis=0)
+        return log_total(self.values, axis=0)
 
     @property
     def relative_errors(self) -> np.ndarray:
         totals = self.log_totals
         rounding = 1e-15 * (50 + np.abs(totals))
-        return np.exp(np.minimum(logsumexp(self.errors, axis=0) - totals, 50)) + rounding
+        return np.exp(np.minimum(log_total(self.errors, axis=0) - totals, 50)) + rounding
 
 
 def first_boxes(simplices: Simplices, panels: np.ndarray) -> np.ndarray:
@@ -56,18 +56,18 @@ def integrate(simplices: Simplices, integrand: Integrand, boxes: np.ndarray, rto
     order, higher = (14, 19) if simplices.dimension < 2 else (12, 14) if rtol <= 1e-7 else (9, 11)
     cost = order ** (simplices.dimension + 1) * (simplices.signs.shape[1] + 5)
     values, predicted = apply_rule(simplices, integrand, boxes, order)
-    errors, confirmed, effort = logsumexp(predicted, axis=2), np.zeros(len(boxes), bool), cost * len(boxes)
+    errors, confirmed, effort = log_total(predicted, axis=2), np.zeros(len(boxes), bool), cost * len(boxes)
     while True:
-        totals = logsumexp(values, axis=0)
+        totals = log_total(values, axis=0)
         excess = (errors - totals - np.log(np.maximum(rtol, 1e-14 * np.abs(totals)))).max(axis=1)
-        chosen = _worst(excess, 0.5) if logsumexp(excess) > 0 and effort < EFFORT else np.zeros(len(boxes), bool)
+        chosen = _worst(excess, 0.5) if log_total(excess) > 0 and effort < EFFORT else np.zeros(len(boxes), bool)
         if chosen.any():
             children = _halves(boxes[chosen], (predicted[chosen] - totals[:, None]).max(axis=1).argmax(axis=1))
             new_values, new_predicted = apply_rule(simplices, integrand, children, order)
             effort += cost * len(children) + 1e6
             boxes, values = np.vstack([boxes[~chosen], children]), np.vstack([values[~chosen], new_values])
             predicted = np.vstack([predicted[~chosen], new_predicted])
-            errors = np.vstack([errors[~chosen], logsumexp(new_predicted, axis=2)])
+            errors = np.vstack([errors[~chosen], log_total(new_predicted, axis=2)])
             confirmed = np.concatenate([confirmed[~chosen], np.zeros(len(children), bool)])
             continue
         chosen = _worst((values - totals).max(axis=1) - np.log(rtol), 0.05) & ~confirmed

@@ -10,6 +10,7 @@ import sympy as sp
 
 X = sp.Symbol("x", positive=True)
 NEAR = math.log(1e15)  # below this log x, polynomials in x are evaluated as they stand
+_LARGEST = 700  # times such an x, a share that underflows is still below the rounding of 1
 
 _U = sp.Symbol("u", real=True)
 _LOG_SUM = sp.Function("log_sum")
@@ -20,6 +21,14 @@ _LOG_NORMAL_CDF = sp.Function("log_ndtr")
 def log_sum(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """np.logaddexp, in a form that vectorises."""
     return np.maximum(a, b) + np.log(1 + np.exp(np.fmax(-np.abs(a - b), -50.0)))
+
+
+def log_total(logs: np.ndarray, axis: int = 0) -> np.ndarray:
+    """SciPy's logsumexp, whose own overhead is most of its time on a few hundred terms."""
+    top = logs.max(axis=axis, keepdims=True)
+    top[~np.isfinite(top)] = 0
+    with np.errstate(divide="ignore", over="ignore"):
+        return np.log(np.exp(logs - top).sum(axis=axis)) + top.squeeze(axis)
 
 
 def _logarithm(expression: sp.Expr, near: bool) -> sp.Expr:
@@ -102,7 +111,7 @@ class LogDensity:
 
     @cached_property
     def at(self) -> Callable[[np.ndarray], np.ndarray]:
-        """As a function of x, for log x below NEAR."""
+        """As a function of x, for log x below `reach`."""
         return _compile(X, _logarithm(self.density, near=True))
 
     @cached_property
@@ -111,6 +120,13 @@ class LogDensity:
         logarithm = _logarithm(self.density, near=False).xreplace({sp.log(X): _U, X: sp.exp(_U)})
         # A log density of -1e307 is as good as minus infinity, and unlike it can be subtracted from another.
         return _compile(_U, logarithm.replace(sp.exp, lambda power: sp.exp(_MINIMUM(power, 707))))
+
+    @cached_property
+    def reach(self) -> float:
+        """The log x up to which nothing overflows in `at`, which is several times as fast as `at_log`."""
+        grid = np.arange(NEAR, _LARGEST)
+        agrees = np.isclose(self.at(np.exp(grid)), self.at_log(grid), rtol=1e-13, atol=0)
+        return float(grid[np.logical_and.accumulate(agrees)].max(initial=NEAR)) if self.is_smooth else NEAR
 
     @cached_property
     def is_smooth(self) -> bool:

@@ -13,7 +13,7 @@ from numpy.polynomial import legendre
 
 from .arrangement import Simplices
 from .laws import ErrorLaw
-from .logdensity import NEAR, log_sum
+from .logdensity import log_sum
 
 FLOOR = -1e200  # stands for log 0, so that differences are never NaN
 _BLOCK = 40_000  # numbers evaluated at a time, to stay in the processor's cache
@@ -64,16 +64,20 @@ class _Mixtures:
     def __init__(self, log_corners: np.ndarray, log_factors: list[np.ndarray]) -> None:
         """A corner's share is the product of one factor for each axis; each is given by line, corner and node."""
         tops = [factor.max(axis=2, keepdims=True) for factor in log_factors]
-        self.log_corners = log_corners + np.sum(tops, axis=0).swapaxes(1, 2)
+        self.log_corners = np.maximum(log_corners + np.sum(tops, axis=0).swapaxes(1, 2), FLOOR)
         self.log_factors = [factor - top for factor, top in zip(log_factors, tops, strict=True)]
         self.shares = reduce(partial(_outer, np.multiply), map(np.exp, self.log_factors))
 
-    def logs(self, lines: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        corners = np.maximum(self.log_corners[lines, rows], FLOOR)
+    def logs(self, row: int) -> np.ndarray:
+        corners = self.log_corners[:, row]
         top = corners.max(axis=1, keepdims=True)
-        mixed = (np.exp(corners - top)[:, None] @ self.shares[lines])[:, 0]
+        mixed = (np.exp(corners - top)[:, None] @ self.shares)[:, 0]
+        return self._logs(mixed, top, np.arange(len(corners)), corners)
+
+    def _logs(self, mixed: np.ndarray, top: np.ndarray, lines: np.ndarray, corners: np.ndarray) -> np.ndarray:
+        """Of mixtures that were scaled by exp(-top). One that then underflows is summed again, as logarithms."""
         logs = top + np.log(mixed)
-        lost = np.flatnonzero(mixed.min(axis=1) < 1e-280)
+        lost = np.flatnonzero((mixed < 1e-280).any(axis=1))
         if len(lost):
             log_shares = reduce(partial(_outer, np.add), (factor[lines[lost]] for factor in self.log_factors))
             logs[lost] = reduce(log_sum, (corners[lost, :, None] + log_shares).swapaxes(0, 1))
@@ -82,15 +86,19 @@ class _Mixtures:
     def log_likelihood(self, law: ErrorLaw, rows: slice, signs: np.ndarray) -> np.ndarray:
         corners, signs = self.log_corners[:, rows], signs[:, rows, None]
         total = np.empty((len(corners), self.shares.shape[2]))
-        sizes, far = np.exp(np.minimum(corners, NEAR)), (corners > NEAR).any(axis=2)
+        tops = reduce(np.maximum, np.moveaxis(corners, 2, 0))[..., None]
+        is_far = tops[..., 0] > min(half.reach for half in law.halves)
+        sizes = np.exp(corners - tops * is_far[..., None])
         step = 1 + _BLOCK // (corners.shape[1] * total.shape[1])
         for start in range(0, len(corners), step):
             block = slice(start, start + step)
-            terms = law.log_density(signs[block], sizes[block] @ self.shares[block])
-            lines, which = np.nonzero(far[block])
-            if len(lines):
-                logs = self.logs(start + lines, rows.start + which)
-                terms[lines, which] = law.log_density(signs[block][lines, which], logs, logarithmic=True)
+            terms, far, sign = sizes[block] @ self.shares[block], is_far[block], signs[block]
+            if far.any():
+                logs = self._logs(terms[far], tops[block][far], start + np.nonzero(far)[0], corners[block][far])
+                terms[far] = law.log_density(sign[far], logs, logarithmic=True)
+                terms[~far] = law.log_density(sign[~far], terms[~far])
+            else:
+                terms = law.log_density(sign, terms)
             total[block] = terms.sum(axis=1)
         return total
 
@@ -137,7 +145,7 @@ def _apply(simplices: Simplices, integrand: Integrand, boxes: np.ndarray, order:
     likelihoods = [
         mixtures.log_likelihood(law, rows, signs) - (rows.stop - rows.start) * column for law, rows in integrand.laws
     ]
-    wanted = [mixtures.logs(np.arange(lines), np.full(lines, k)) + column for k in range(integrand.wanted_residuals)]
+    wanted = [mixtures.logs(k) + column for k in range(integrand.wanted_residuals)]
     logs = np.stack(integrand.combine(column, likelihoods, np.array(wanted))).reshape(
         -1, count, order, order**dimension
     )
