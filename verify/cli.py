@@ -121,7 +121,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     streams.prepare()
     # Workers are the parallelism; a pool of BLAS threads in each would only slow its start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(20_000)  # claims and results are many small objects that all stay alive
+    gc.set_threshold(700_000)  # claims and results are many small objects that all stay alive
     atexit.register(gc.freeze)  # spares the last collection, which takes longer than an easy claim
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

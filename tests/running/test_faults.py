@@ -183,3 +183,22 @@ def test_a_containers_quota_limits_the_workers(monkeypatch, quota, workers):
             len({ending.value for ending in running.run(pool.Job(lambda _: os.getpid(), 60) for _ in range(6))})
             == workers
         )
+
+
+def test_one_worker_runs_the_users_code_while_the_others_have_work(tmp_path):
+    def engines(_):
+        wait_until((tmp_path / "done").exists)
+        return os.getpid()
+
+    def users(is_last, _):
+        if is_last:
+            (tmp_path / "done").touch()
+        return os.getpid()
+
+    jobs = [pool.Job(engines, 600) for _ in range(2)]
+    jobs += [pool.Job(partial(users, place == 3), 600, runs_users_code=True) for place in range(4)]
+    with pool.Pool(lambda: None, 2) as workers:
+        endings = list(workers.run(jobs))
+    assert not any(ending.fault for ending in endings)
+    ours, theirs = ({one.value for one in endings if one.job.runs_users_code == kind} for kind in (False, True))
+    assert len(theirs) == 1 and ours.isdisjoint(theirs)

@@ -170,15 +170,18 @@ class Pool:
     def run(self, jobs: Iterable[Job]) -> Iterator[Ending]:
         """Each job's ending, as it ends."""
         try:
-            yield from self._endings(deque(sorted(jobs, key=lambda job: job.runs_users_code)))
+            yield from self._endings(list(jobs))
         finally:
             for member in self._busy():
                 self._retire(member)
 
-    def _endings(self, waiting: deque[Job]) -> Iterator[Ending]:
+    def _endings(self, jobs: list[Job]) -> Iterator[Ending]:
+        engines, users = (deque(job for job in jobs if job.runs_users_code == kind) for kind in (False, True))
         while True:
-            while waiting and len(self._busy()) < self._size:
-                yield from self._assign(waiting.popleft())
+            while (engines or users) and len(self._busy()) < self._size:
+                # Beside the engine's workers, one runs all the users' code, so that its imports are made only once.
+                only_engines = {member.runs_users_code for member in self._busy()} == {False}
+                yield from self._assign(((users or engines) if only_engines else (engines or users)).popleft())
             if not (busy := self._busy()):
                 return
             wait([member.connection for member in busy], _POLL_SECONDS)
@@ -200,13 +203,15 @@ class Pool:
 
     def _assign(self, job: Job) -> Iterator[Ending]:
         """Hand the job to a worker. It has an ending at once only if that cannot be done."""
-        for member in [member for member in self._workers if not member.job and not member.can_take(job)]:
+        idle = [member for member in self._workers if not member.job]
+        taker = next((member for member in idle if member.can_take(job)), None)
+        for member in [] if taker else idle:
             self._retire(member)
         try:
             payload = cloudpickle.dumps(job.work)
-            if len(self._busy()) == len(self._workers):
-                self._workers.append(_Worker(self._prepare, job.runs_users_code))
+            if taker is None:
+                self._workers.append(taker := _Worker(self._prepare, job.runs_users_code))
         except Exception as error:
             yield Ending(job, None, 0, f"it could not be given to a worker: {type(error).__name__}: {error}")
         else:
-            next(member for member in self._workers if not member.job).take(job, payload)
+            taker.take(job, payload)

@@ -19,7 +19,7 @@ READY, PARTIAL, DONE, FAILED, LATE = "ready", "partial", "done", "failed", "late
 _PR_SET_PDEATHSIG = 1
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 # The engine makes many small objects and few cycles. At Python's usual pace, collecting takes a tenth of its time.
-_OBJECTS_IN_A_LARGE_JOB = 700_000  # some 100 MB; a smaller job's garbage is collected once, at its end
+_OBJECTS_IN_A_LARGE_JOB = 700_000  # some 100 MB; a smaller job's cycles are never collected
 
 
 def serve(
@@ -52,8 +52,8 @@ def serve(
         while True:
             work = pickle.loads(connection.recv_bytes())
             _send(connection, DONE, work(lambda so_far: _send(connection, PARTIAL, so_far)))
-            gc.collect()
-            gc.freeze()  # what is left is mostly in caches. The pool retires a worker that grows too far
+            # What is left is mostly in caches, so collecting would free little. A worker that grows too far is retired.
+            gc.freeze()
     except OutOfTime:
         _send(connection, LATE, None)
     except MemoryError:
