@@ -54,6 +54,12 @@ class Answer:
         statement = answer_statement(self.question.core, ex.to_tree(case.answer), self._asymptotic)
         return expand(statement), replace(space, assumptions=(*space.assumptions, *conditions))
 
+    def everything_shown(self) -> t.Node:
+        """The question, with the conditions and the values of all its cases."""
+        conditions = (statement_of(fact) for case in self.cases for fact in case.region.when)
+        values = (ex.to_tree(case.answer) for case in self.cases if case.answer is not None)
+        return t.Items((self.question.core, *conditions, *map(expand, values)))
+
     def _statement(self, value: ex.Expr) -> t.Node:
         return answer_statement(self.question.core, self.cross_check.writer.tree(value), self._asymptotic)
 

@@ -24,7 +24,7 @@ from verify.checking.single_points import claim_at
 from verify.checking.verdicts import verdict_on_exact_trials
 from verify.language.claim import Claim, Formula, Question
 from verify.language.domains import Point, parse_point
-from verify.language.random_sorts import has_any_law, with_possible_conditions
+from verify.language.random_sorts import has_any_law
 from verify.language.shapes import has_matrices
 from verify.language.unroll import CannotUnroll, is_indexed
 from verify.probability.lowering import has_named_laws, without_chance
@@ -34,6 +34,7 @@ from verify.results import Result, Settings, Verdict
 from verify.steps.records import CaseRecord, checksum
 
 _DETOUR = 0.25  # of the time that is left, for a claim that is stronger or weaker than the one to be judged
+_UNCANCELLED = "the arbitrary constant of an improper law may not cancel"
 
 
 def judge_named_laws(
@@ -46,6 +47,9 @@ def judge_named_laws(
     report: Report,
 ) -> None:
     """The verdict is that of an equivalent plain formula, unless a check on the way there vetoes it."""
+    if isinstance(formula, Question) and keeps_a_constant(formula, settings, clock, judges.entry):
+        result.cases, result.reason = [CaseRecord([], None)], _UNCANCELLED
+        return
     evidence = RandomEvidence(formula, settings, clock)
     # A stronger claim can only prove it, and a weaker one only refute it.
     for reduced, wanted, route in evidence.detours():
@@ -63,8 +67,7 @@ def judge_named_laws(
         and isinstance(formula, Claim)
         and keeps_a_constant(formula, settings, clock, judges.entry)
     ):
-        result.verdict, result.cases = Verdict.UNDECIDED, []
-        result.reason = "the arbitrary constant of an improper law may not cancel"
+        result.verdict, result.cases, result.reason = Verdict.UNDECIDED, [], _UNCANCELLED
     if result.verdict is not Verdict.UNDECIDED and (veto := evidence.veto(result)):
         result.verdict, result.reason, result.witness, result.failure = Verdict.UNDECIDED, veto, None, None
     evidence.record(result)
@@ -172,8 +175,7 @@ def judge_any_law(judges: Judges, formula: Formula, result: Result, settings: Se
         if has_matrices(formula.core, formula.space):
             refuse_misfits(formula)
         if isinstance(formula, Question):
-            space = with_possible_conditions(formula.core, formula.space)
-            judges.question(replace(formula, space=space), result, settings, clock)
+            judges.question(formula, result, settings, clock)
             return
         assert isinstance(formula, Claim)
         evidence = AnyLawEvidence(formula, settings, clock)

@@ -36,7 +36,7 @@ from verify.checking.verdicts import own_up, verdict_on_evidence, verdict_on_ins
 from verify.language import tree as t
 from verify.language.claim import Claim, Entry, Formula, Property, Question, Simulation
 from verify.language.domains import Point, Space, parse_point, point_text
-from verify.language.random_sorts import has_any_law, is_random
+from verify.language.random_sorts import has_any_law, is_random, observations_unlike_atoms, with_possible_conditions
 from verify.language.shapes import has_matrices, has_random_vectors
 from verify.language.unroll import CannotUnroll, is_indexed, whole
 from verify.memo import forget_built
@@ -214,9 +214,14 @@ def _judge_question(question: Question, result: Result, settings: Settings, cloc
     if isinstance(question.written, t.Limit) and (question.leading or question.laplace):
         result.statement = question.text(question.written.body)
         result.approach = question.written.arrow
-    answer = Answer(question, settings, clock)
+    space, any_law = question.space, has_any_law(question.space)
+    possible = with_possible_conditions(question.core, space) if any_law else space
+    answer = Answer(replace(question, space=possible), settings, clock)
     if answer.regions == []:
         result.verdict, result.reason = Verdict.VACUOUS, "no point satisfies the assumptions"
+        return
+    if any_law and (reason := _doubt_about_atoms(answer, space, settings, clock)):
+        result.cases, result.reason = [CaseRecord([], None)], reason
         return
     doubts = []
     for place, case in enumerate(answer.cases):
@@ -238,6 +243,16 @@ def _judge_question(question: Question, result: Result, settings: Settings, cloc
             next(iter(doubts), "no rule gives an answer"),
         )
         write_up.record_disagreement(result, answer.cross_check)
+
+
+def _doubt_about_atoms(answer: Answer, space: Space, settings: Settings, clock: Clock) -> str:
+    """The rules take an observation to have a chance. Why their answer may fail for a density; empty if it cannot."""
+    for event in observations_unlike_atoms(answer.everything_shown(), space):
+        positive = t.compare(t.Functional("P", (event,)), ">", t.number(0))
+        is_free = t.free_names(event) <= space.domains.keys()
+        if not (is_free and _verdict_on_statement(positive, space, settings, clock, _ANSWER)[0] is Verdict.PROVED):
+            return f"an observation may have only a density: an answer needs {positive} as an assumption"
+    return ""
 
 
 def _doubt_about(answer: Answer, case: Case, settings: Settings, clock: Clock, share: float) -> str:

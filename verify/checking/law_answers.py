@@ -1,4 +1,5 @@
-"""The law of a random expression, by cases. Each is shown only once it is proved as a claim."""
+"""The law of a random expression, by cases. A law is shown only once it is proved as a claim, and `undefined` once
+a claim is refuted for that reason."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import fields, replace
@@ -36,7 +37,8 @@ def law_cases(question: Question, clock: Clock, judge: Judge) -> list[CaseRecord
     for law in dict.fromkeys(case.answer for case in cases) if len(cases) > 1 else ():
         if all(case.answer for case in cases) and (record := _checked(question, law, [], judge, clock.left / 4)).value:
             return [record]
-    return [_record(question, case, judge, clock.left / (len(cases) - at)) for at, case in enumerate(cases)]
+    records = (_record(question, case, judge, clock.left / (len(cases) - at)) for at, case in enumerate(cases))
+    return [record for record in records if record is not None]
 
 
 def _laws(question: Question) -> Iterable[Case]:
@@ -59,22 +61,34 @@ def _law(question: Question, region: Region) -> t.Node:
     return t.map_children(law, lambda part: min(tidy(part), part, key=length))
 
 
-def _record(question: Question, case: Case, judge: Judge, seconds: float) -> CaseRecord:
+def _record(question: Question, case: Case, judge: Judge, seconds: float) -> CaseRecord | None:
+    """None if no point of the case is admissible: the cases are cut without the assumptions about chance."""
     when = [statement_of(fact) for fact in case.region.when]
-    if case.answer is None:
-        return CaseRecord(list(map(question.text, when)), "undefined" if case.undefined else None)
-    return _checked(question, case.answer, when, judge, seconds)
+    conditions = list(map(question.text, when))
+    if case.answer is None and not case.undefined:
+        return CaseRecord(conditions, None)
+    if case.answer is not None:
+        return _checked(question, case.answer, when, judge, seconds)
+    # Whatever has a law has its own, so this claim can fail only for want of a value.
+    result = judge(_claim(question, question.written, question.core, when), seconds)
+    if result.verdict is Verdict.VACUOUS:
+        return None
+    return CaseRecord(conditions, "undefined" if result.verdict is Verdict.REFUTED else None)
 
 
-def _checked(question: Question, law: t.Node, when: list[t.Node], judge: Judge, seconds: float) -> CaseRecord:
-    claim = replace(
+def _claim(question: Question, written: t.Node, core: t.Node, when: list[t.Node]) -> Claim:
+    """That it has this law under these conditions."""
+    return replace(
         Claim(**{field.name: getattr(question, field.name) for field in fields(Formula)}),
-        written=t.Distributed(question.written, law),
-        core=t.Distributed(question.core, expand(law)),
+        written=t.Distributed(question.written, written),
+        core=t.Distributed(question.core, core),
         assume=(*question.assume, *when),
         space=replace(question.space, assumptions=(*question.space.assumptions, *when)),
     )
-    result, conditions = judge(claim, seconds), list(map(question.text, when))
+
+
+def _checked(question: Question, law: t.Node, when: list[t.Node], judge: Judge, seconds: float) -> CaseRecord:
+    result, conditions = judge(_claim(question, law, expand(law), when), seconds), list(map(question.text, when))
     if result.verdict is not Verdict.PROVED:
         return CaseRecord(conditions, None)
     return CaseRecord(conditions, question.text(law), [step for case in result.cases for step in case.steps])

@@ -52,6 +52,14 @@ def with_possible_conditions(statement: t.Node, space: Space) -> Space:
     return Space(domains, tuple(dict.fromkeys((*possible, *space.assumptions))))
 
 
+def observations_unlike_atoms(node: t.Node, space: Space) -> list[t.Node]:
+    """Its conditions that may have a density and no chance, where it or an assumption can tell the two apart."""
+    whole = t.Items((*space.assumptions, node))
+    means = (part for part in t.walk(whole) if isinstance(part, t.Functional))
+    events = (t.all_of(own) for mean in means if (own := tuple(filterfalse(is_bare, mean.conditions))))
+    return [one for one in dict.fromkeys(events) if _shows_a_density(whole, one, _observed_by(one, whole, space))]
+
+
 def _closed(domain: Domain) -> Domain:
     return replace(domain, lo_closed=domain.lo != t.MINUS_INFINITY, hi_closed=domain.hi != t.INFINITY)
 

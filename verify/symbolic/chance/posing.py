@@ -88,6 +88,8 @@ def posed(
         doubts = (fact.expr for fact in reader.draw.sure if fact.free_symbols & ex.Tuple(*seen).free_symbols)
         posterior = observed(replace(reader.draw.of(*draw.values, *doubts), values=draw.values), levels)
         draw, evidence = posterior.draw, posterior.evidence
+        if events and is_infinite(evidence):
+            raise Stuck("an event may cut off the part of a posterior that has an infinite total")
         if proper and is_infinite(evidence):
             raise Undefined("the posterior is improper")
     elif any(variable.is_improper for variable in draw.variables):

@@ -1,0 +1,69 @@
+"""An answer is held to what a claim is held to, and a posterior is judged under all of its conditions."""
+
+import pytest
+
+import verify
+
+# The density of Y is infinite at 0, through the small values of t alone.
+POLE = {"t": "Uniform(0, 1)", "Y": "Uniform(0, t)", "B": "Bernoulli(t)"}
+ANY_LAW = {"X": "random", "Y": "random", "K": "random integer [0, oo)", "a": "real"}
+FLAT = {"m": "Kernel(1, (x, -oo, oo))", "Y": "Normal(m, sd=1)", "y": "real"}
+
+
+def answer(expression, symbols, assume=()):
+    result = verify.derive(expression, symbols=symbols, assume=assume, timeout=10)
+    assert not result.faults
+    return result.verdict, [case.value for case in result.cases]
+
+
+@pytest.mark.parametrize("statement", ["E(t | Y == 0, t > 1/2) == 1/(2*log(2))", "E(t | Y == 0, B > 0) == 1/2"])
+def test_an_event_may_make_a_posterior_proper(statement):
+    assert verify.check(statement, symbols=POLE, timeout=3).verdict not in ("refuted", "vacuous")
+
+
+def test_a_posterior_that_stays_improper_has_no_value():
+    assert answer("(t | Y == 0)", POLE) == ("proved", ["undefined"])
+    assert "undefined" not in answer("(t | Y == 0, t > 1/2)", POLE)[1]
+    assert verify.check("P(t > 1/2 | Y == 0, t < 3/4) == 0", symbols=POLE, timeout=3).verdict == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("expression", "assume"),
+    [("E(Y | X == a)", ()), ("Sum(E(X | X == k), (k, 1, 2))", ()), ("E(X | X == a)", "P(X == a) == 0")],
+)
+def test_an_answer_does_not_take_an_observation_for_an_atom(expression, assume):
+    assert answer(expression, ANY_LAW, assume) == ("undecided", [None])
+
+
+@pytest.mark.parametrize(
+    ("expression", "assume", "value"),
+    [
+        ("E(Y | X == a)", "P(X == a) == 1/2", "E(Y*Indicator(X == a))/P(X == a)"),
+        ("E(Y | K == 1)", (), "E(Y*Indicator(K == 1))/P(K == 1)"),
+        ("E(Y | X == a)", "Independent(X, Y)", "E(Y)"),
+    ],
+)
+def test_an_answer_stands_where_a_density_cannot_differ(expression, assume, value):
+    assert answer(expression, ANY_LAW, assume) == ("proved", [value])
+
+
+@pytest.mark.parametrize("expression", ["pdf(Y, y)", "sign(pdf(Y, y))", "pdf(Y, y) - pdf(Y, 0)"])
+def test_an_answer_needs_the_constant_to_cancel(expression):
+    assert answer(expression, FLAT) == ("undecided", [None])
+
+
+def test_the_constant_cancels_in_a_ratio():
+    assert answer("pdf(Y, y)/pdf(Y, 0)", FLAT) == ("proved", ["1"])
+
+
+def test_a_law_is_undefined_only_at_admissible_points():
+    symbols = {"a": "real", "W": "Exponential(rate=a)"}
+    assert answer("2*W", symbols) == ("proved", ["Exponential(rate=a/2)", "undefined", "undefined"])
+    assert answer("2*W", symbols, "E(W) < 1") == ("proved", ["Exponential(rate=a/2)"])
+    assert answer("2*W", symbols, ["a < 0", "E(W) > 0"]) == ("vacuous", [])
+
+
+def test_a_vector_has_no_law_where_its_variance_is_none():
+    symbols = {"r": "real", "X": "MultivariateNormal(Matrix([0, 0]), cov=Matrix([[1, r], [r, 1]]))"}
+    verdict, values = answer("X", symbols)
+    assert (verdict, values[-1]) == ("proved", "undefined")
