@@ -82,7 +82,7 @@ def test_what_ran_out_of_time_or_calls_a_function_is_never_kept():
 
 def test_a_crash_is_never_kept(capsys, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("verify.checking.judge.judge", lambda *_: os._exit(1))
+        patch.setattr("verify.checking.trust.judge", lambda *_: os._exit(1))
         assert run_json(capsys, "check", "a.toml")[0] == 3
     assert cached(capsys) == [False, False]
 

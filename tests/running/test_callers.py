@@ -15,7 +15,7 @@ import sympy
 from command_line import start
 
 import verify
-from verify.checking import judge
+from verify.checking import judge, trust
 from verify.running import engine
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these fork")
@@ -63,7 +63,7 @@ def unusual_caller(monkeypatch):
         return result
 
     engine.warm_up()
-    monkeypatch.setattr(judge, "judge", spy)
+    monkeypatch.setattr(trust, "judge", spy)
     with ExitStack() as stack:
         stack.callback(sys.setrecursionlimit, sys.getrecursionlimit())
         stack.callback(sys.set_int_max_str_digits, sys.get_int_max_str_digits())
@@ -83,7 +83,7 @@ def test_a_formula_gets_the_defaults_and_a_users_function_the_callers_settings(u
 
 
 def test_a_users_function_cannot_change_what_a_formula_sees():
-    spoiler = verify.Simulation(id="s", statement="", test="", run=lambda rng: setattr(judge, "judge", None) or True)
+    spoiler = verify.Simulation(id="s", statement="", test="", run=lambda rng: setattr(trust, "judge", None) or True)
     results = verify.check(spoiler, verify.claim("c", "1 < 2"), jobs=1)
     assert [result.verdict for result in results] == ["supported", "proved"]
 

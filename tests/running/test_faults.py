@@ -14,7 +14,7 @@ import pytest
 from command_line import CLAIMS, is_gone, start, wait_until
 
 import verify
-from verify.checking import judge
+from verify.checking import trust
 from verify.checking.blank import blank_result
 from verify.results import Evidence, Settings, Verdict
 from verify.running import engine, pool, runner
@@ -73,7 +73,7 @@ def test_a_killed_check_keeps_what_it_had_found(monkeypatch, verdict):
         report(result)
         deaf_sleep()
 
-    monkeypatch.setattr(judge, "judge", stuck)
+    monkeypatch.setattr(trust, "judge", stuck)
     result = verify.check("1 < 2", timeout=0.5)
     assert (result.verdict, result.evidence.decided, result.timed_out) == (verdict, 41, True)
 
