@@ -4,7 +4,7 @@ import statistics
 import time
 from pathlib import Path
 
-from verify.checking.judge import judge
+from verify.checking.trust import trusted_result
 from verify.language.files import load_file
 from verify.results import Settings
 
@@ -15,7 +15,7 @@ def run() -> list[tuple[str, float, float | None]]:
     seconds = []
     for claim in (entry for path in sorted(CLAIMS.glob("*.toml")) for entry in load_file(path).entries):
         started = time.process_time()
-        judge(claim, Settings(timeout=10))
+        trusted_result(claim, Settings(timeout=10))
         seconds.append(time.process_time() - started)
     return [
         (f"the median of {len(seconds)} claims about matrices", statistics.median(seconds), None),

@@ -13,7 +13,7 @@ import sympy as sp
 from sympy import stats
 from sympy.stats import Covariance, Expectation, Probability, Variance
 
-from verify.checking.judge import judge
+from verify.checking.trust import trusted_result
 from verify.language.notation import Notation
 from verify.output.sympy_writer import answer_in_sympy
 from verify.results import Settings
@@ -53,7 +53,7 @@ def _problems() -> dict[str, Any]:
 
 
 def _ours(problem: Any, checked: bool = True) -> Any:
-    return judge(Notation().question("q", problem), Settings(cross_check=checked))
+    return trusted_result(Notation().question("q", problem), Settings(cross_check=checked))
 
 
 def _theirs(problem: Any) -> Any:

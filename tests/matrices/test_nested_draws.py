@@ -56,13 +56,17 @@ def test_each_draw_has_its_own_sure_facts():
         ("Integral(E(z[1] + y | U == t, y == 1/2), (t, 0, 1)) == 1/2", "Uniform(0, U)"),
         ("E(E(z[1] + y | s, y == 1/2)) == 1/2", "Uniform(0, s)"),
         ("E(E(z[1]*y | s == 1, y)) == 0", "Uniform(0, s)"),
-        ("E(Limit(E(z[1] + y | y), b, 0)) == b/2", "Uniform(0, b)"),
         ("Derivative(E(z[1] + K | K == c), c) == 1", ""),
         ("Derivative(trace(E(W + z*z.T | W == Q)), Q) == eye(2)", ""),
     ],
 )
 def test_an_observation_that_becomes_impossible_gives_no_value(statement, y):
     assert verdict_on(statement, y) != "proved"
+
+
+def test_a_limit_of_a_mean_given_a_moving_variable_is_refused():
+    with pytest.raises(verify.InputError, match="its law moves"):
+        verdict_on("E(Limit(E(z[1] + y | y), b, 0)) == b/2", "Uniform(0, b)")
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,13 @@
 """An answer is held to what a claim is held to, and a posterior is judged under all of its conditions."""
 
+from dataclasses import replace
+
 import pytest
 
 import verify
+from verify.checking.blank import blank_result
+from verify.results import Verdict
+from verify.steps.records import CaseRecord
 
 # The density of Y is infinite at 0, through the small values of t alone.
 POLE = {"t": "Uniform(0, 1)", "Y": "Uniform(0, t)", "B": "Bernoulli(t)"}
@@ -67,3 +72,20 @@ def test_a_vector_has_no_law_where_its_variance_is_none():
     symbols = {"r": "real", "X": "MultivariateNormal(Matrix([0, 0]), cov=Matrix([[1, r], [r, 1]]))"}
     verdict, values = answer("X", symbols)
     assert (verdict, values[-1]) == ("proved", "undefined")
+
+
+@pytest.mark.parametrize(
+    ("expression", "when", "value", "shown"),
+    [
+        ("E(m | Y == y)", [], "y", ("proved", ["y"])),
+        ("E(m | Y == y)", [], "2*y", ("undecided", [None])),
+        ("E(m | Y == y)", [], "undefined", ("undecided", [None])),
+        ("E(m | Y == y)", ["y^2 < 0"], "undefined", ("vacuous", [])),
+    ],
+)
+def test_an_answer_is_judged_again_as_it_is_shown(monkeypatch, expression, when, value, shown):
+    def answered(question, settings, *_):
+        return replace(blank_result(question, settings), verdict=Verdict.PROVED, cases=[CaseRecord(when, value)])
+
+    monkeypatch.setattr("verify.checking.trust.judge", answered)
+    assert answer(expression, FLAT) == shown

@@ -1,12 +1,13 @@
-"""The verdict that a user gets: the judge's, unless the form of the claim is doubted."""
+"""The verdict that a user gets: the judge's, unless the claim's form is doubted or an answer is not confirmed."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
+from verify.checking.answers_as_claims import confirm_answers
 from verify.checking.judge import judge
 from verify.checking.routes import Report
 from verify.checking.trusted_forms import doubted_form
-from verify.language.claim import Entry, Formula
+from verify.language.claim import Entry, Formula, Question
 from verify.language.domains import Point
 from verify.results import Result, Settings, Verdict
 from verify.steps.records import CaseRecord, checksum
@@ -18,11 +19,16 @@ _FINDINGS = {
 }
 
 
-def trusted_result(entry: Entry, settings: Settings, first: Sequence[Point], report: Report) -> Result:
-    if not (isinstance(entry, Formula) and (form := doubted_form(entry))):
-        return judge(entry, settings, first, report)
-    brief = replace(settings, sharp=False, repair=False, mend=False)
-    return _withheld(judge(entry, brief, first, lambda so_far: report(_withheld(so_far, form))), form)
+def trusted_result(
+    entry: Entry, settings: Settings, first: Sequence[Point] = (), report: Report = lambda _: None
+) -> Result:
+    if isinstance(entry, Formula) and (form := doubted_form(entry)):
+        brief = replace(settings, sharp=False, repair=False, mend=False)
+        return _withheld(judge(entry, brief, first, lambda so_far: report(_withheld(so_far, form))), form)
+    result = judge(entry, settings, first, report)
+    if isinstance(entry, Question):
+        confirm_answers(entry, result, settings)
+    return result
 
 
 def _withheld(result: Result, form: str) -> Result:
