@@ -71,6 +71,8 @@ def judge(entry: Entry, settings: Settings, first: Sequence[Point] = (), report:
             _judge_formula(entry, result, replace(settings, mend=False), clock, first, report)
             if settings.mend and isinstance(entry, Claim) and result.failure == "undefined":
                 _seek_mends(entry, result, settings, clock, report)
+            if isinstance(entry, Question) and result.verdict is Verdict.PROVED:
+                _require_a_point(entry, result, settings, clock)
         elif isinstance(entry, Property):
             _judge_property(entry, result, settings, clock)
         elif isinstance(entry, Simulation):
@@ -83,6 +85,23 @@ def judge(entry: Entry, settings: Settings, first: Sequence[Point] = (), report:
     forget_built()
     result.faults, result.seconds = met.faults, time.monotonic() - started
     return result
+
+
+def _require_a_point(question: Question, result: Result, settings: Settings, clock: Clock) -> None:
+    """A value is judged as a claim, which needs an admissible point. An answer with no value at all needs one too."""
+    if any(case.value != "undefined" for case in result.cases):
+        return
+    space = with_sizes_from_one(question).space
+    if not space.assumptions:
+        return
+    statement, found = t.compare(t.number(0), "==", t.number(0)), Result("", Verdict.UNDECIDED)
+    claim = Claim(id="", written=statement, assume=(), symbols={}, definitions={}, core=statement, space=space)
+    _judge_formula(claim, found, settings, clock, (), lambda _: None)
+    if found.verdict is Verdict.VACUOUS:
+        result.verdict, result.reason, result.cases = Verdict.VACUOUS, found.reason, []
+    elif found.verdict not in (Verdict.PROVED, Verdict.SUPPORTED):
+        result.verdict, result.reason = Verdict.UNDECIDED, "no admissible point was found"
+        result.cases = [CaseRecord([], None)]
 
 
 def _seek_mends(claim: Claim, result: Result, settings: Settings, clock: Clock, report: Report) -> None:

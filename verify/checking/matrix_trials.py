@@ -27,7 +27,6 @@ from verify.matrices import explicit, ratios
 from verify.matrices.lowering import Lowering, Values
 from verify.matrices.numbers import NoValue
 from verify.matrices.ratios import CannotLower
-from verify.multivariate.joint import NullCondition
 from verify.numeric import compile_statement
 from verify.probability.building import is_whole
 from verify.probability.model import parameters_of
@@ -244,13 +243,11 @@ class MatrixTrials:
         if (key := f"{instance.sizes}{point}") in self._seen:
             return False
         self._seen.add(key)
-        before, self.admissible = self.admissible, True
-        try:
-            outcome = self._at(instance.sizes)[1].outcome(point)
-        except NullCondition:
-            self.admissible = before  # the claim says nothing of this point
-            raise
+        points = self._at(instance.sizes)[1]
+        self.admissible = self.admissible or points.is_spoken_of(point)
+        outcome = points.outcome(point)
         if outcome.holds:
+            self.admissible = True
             self.held[str(instance)] = self.held.get(str(instance), 0) + 1
             self.largest = max(self.largest, level_of(instance.sizes))
             self.digits = min(filter(None, (self.digits, outcome.digits, DIGITS))) if outcome.digits else self.digits

@@ -8,11 +8,11 @@ from verify.checking.matrix_trials import with_sizes_from_one
 from verify.language import tree as t
 from verify.language.claim import Claim, Formula
 from verify.language.domains import Space
+from verify.language.random_sorts import is_inequality
 from verify.probability.model import RANDOM_PARTS, parameters_of
 from verify.symbolic.cases import Case, Region, admissible_regions, explore
 from verify.symbolic.core.derivation import Stuck
 from verify.symbolic.evaluation.values import value_of
-from verify.symbolic.evaluation.vectors.moments import is_inequality
 from verify.symbolic.evaluation.vectors.operators import both_laws, subject_law
 from verify.symbolic.evaluation.vectors.recognition import are_told_apart, same_parameters
 from verify.symbolic.evaluation.vectors.space import prepared

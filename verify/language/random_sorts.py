@@ -106,6 +106,10 @@ def _shows_a_density(whole: t.Node, event: t.Node, observed: frozenset[str]) -> 
     return bool(observed) and tells(whole)
 
 
+def is_inequality(node: t.Node) -> bool:
+    return isinstance(node, t.Compare) and node.ops in (("<",), ("<=",), (">",), (">=",))
+
+
 def is_bare(condition: t.Node) -> bool:
     """Whether a condition is a random expression, and neither an event nor an observation."""
     return not isinstance(condition, t.STATEMENTS)

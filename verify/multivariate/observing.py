@@ -11,7 +11,7 @@ from flint import fmpq
 
 from verify.language import tree as t
 from verify.language.random_shapes import is_vector_law
-from verify.language.random_sorts import behind, is_bare
+from verify.language.random_sorts import behind, is_bare, is_inequality
 from verify.language.shapes import Shapes, declared_shapes
 from verify.matrices import explicit
 from verify.matrices.explicit import Matrix
@@ -152,16 +152,17 @@ class Observing(Lowering):
         except Impossible:
             raise NullCondition from None
 
-    def may_leave_out(self, statement: t.Node) -> bool:
+    def may_leave_out(self, statement: t.Node, is_derived: bool = False) -> bool:
         """Unless each condition is shown to have a positive density here, the statement may say nothing of the point.
 
         A value for the statement does not show it: the work may have stopped short of a condition, or moved it.
+        If it `is_derived`, inequalities are passed over, since the rules take only those with a positive chance.
         """
         for part in self._reached(statement):
             conditions = (
                 part.conditions if isinstance(part, t.Functional | t.Given) and part not in self.possible else ()
             )
-            conditions = tuple(one for one in conditions if not is_bare(one))
+            conditions = tuple(one for one in conditions if not (is_bare(one) or (is_derived and is_inequality(one))))
             if conditions and t.free_names(t.Items(conditions)) <= {*self.values, *self.model.variables}:
                 try:
                     self.observed((), self.observations(conditions), lambda _: None)

@@ -162,6 +162,10 @@ class MatrixPoints:
                 raise CannotLower("the claim may fail only at values of a condition that have probability 0")
         return outcome
 
+    def is_spoken_of(self, point: Values) -> bool:
+        """Whether the statement's observations are shown to be possible there, even if it cannot be worked out."""
+        return not lowering_at(point, self.model).may_leave_out(self.statement, is_derived=True)
+
     def _is_witness(self, point: Values) -> bool:
         with suppress(CannotLower):
             return self.admits(point) and (outcome := self.outcome(point)).holds is False and outcome.established

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from verify.language import tree as t
-from verify.language.random_sorts import behind
+from verify.language.random_sorts import behind, is_inequality
 from verify.laws import LAWS
 from verify.probability.integration import conjuncts
 from verify.probability.model import Model
@@ -50,10 +50,6 @@ def moment(node: t.Functional, names: Environment, context: Context) -> Any:
             with suppress(Stuck):
                 return _by_own_law(node.name, first, outcome)
         return _from_means(node.name, first, last, outcome, mean_by_one_statistic)
-
-
-def is_inequality(node: t.Node) -> bool:
-    return isinstance(node, t.Compare) and node.ops in (("<",), ("<=",), (">",), (">=",))
 
 
 def _given_event(node: t.Functional, event: t.Node, seen: list[t.Node], names: Environment, context: Context) -> Any:
