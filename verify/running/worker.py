@@ -62,6 +62,11 @@ def serve(
         _send(connection, FAILED, f"it failed with {type(error).__name__}: {error}"[:500])
 
 
+# Python maps a block for its frames whenever a call passes the end of the last, and unmaps it on the return. So large
+# a frame gets a block of twice its size, whose other half then holds all the calls that it makes.
+serve.__code__ = serve.__code__.replace(co_stacksize=1 << 16)
+
+
 def _keep_freed_memory() -> None:
     """z3 and NumPy free large blocks and ask for them again at once, and fresh pages cost more than their work does."""
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
