@@ -89,3 +89,34 @@ def test_an_answer_is_judged_again_as_it_is_shown(monkeypatch, expression, when,
 
     monkeypatch.setattr("verify.checking.trust.judge", answered)
     assert answer(expression, FLAT) == shown
+
+
+# Z may have a mean given X and given Y, and none of its own. Then the means of those two may differ.
+HEAVY = ANY_LAW | {"Z": "random"}
+GAP = "(E(E(Z | X)) - E(E(Z | Y)))"
+
+
+@pytest.mark.parametrize(
+    ("expression", "assume"),
+    [
+        ("P(X > 0)", f"{GAP} == 1"),
+        ("P(K >= 0)", "Sum(P(K > k), (k, 0, oo)) == oo"),
+        (f"1/{GAP}", ()),
+        ("P(X > 0)/a", f"{GAP} == a"),
+        ("0*Sum(P(K > k), (k, 0, oo))", ()),
+    ],
+)
+def test_an_answer_takes_no_unwritten_moment_to_be_finite(expression, assume):
+    result = verify.derive(expression, symbols=HEAVY, assume=assume, timeout=2)
+    assert (result.verdict, [case.value for case in result.cases], result.faults) == ("undecided", [None], [])
+
+
+def test_the_written_moments_may_show_that_there_is_no_law_or_no_value():
+    assert answer("P(X > 0)", HEAVY, [f"{GAP} == 1", "E(Z) == 0"]) == ("vacuous", [])
+    assert answer(f"E(Z)/{GAP}", HEAVY) == ("proved", ["undefined"])
+    assert answer("E(X + Y)", HEAVY) == ("proved", ["E(X) + E(Y)"])
+
+
+def test_an_empty_sample_has_a_case_of_its_own():
+    verdict, values = answer("Sum(P(X[i] > 0), (i, 1, n))", {"n": "integer [0, oo)", "X[n]": "iid random"})
+    assert (verdict, sorted(values)) == ("proved", ["0", "n*P(X[1] > 0)"])

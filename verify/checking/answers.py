@@ -10,6 +10,7 @@ from verify.language import tree as t
 from verify.language.claim import Question
 from verify.language.domains import Space
 from verify.language.expand import expand
+from verify.language.shorthand import negated
 from verify.results import Settings
 from verify.steps.claims import answer_statement
 from verify.symbolic import expressions as ex
@@ -18,7 +19,7 @@ from verify.symbolic.algebra.means.central import in_central_moments
 from verify.symbolic.approximations import approximation
 from verify.symbolic.cases import Case, Region, admissible_regions, explore
 from verify.symbolic.core.derivation import Step, Stuck, Undefined
-from verify.symbolic.merging import merged
+from verify.symbolic.merging import first_copies_exist, merged
 from verify.tidying import length, tidier
 
 
@@ -60,6 +61,21 @@ class Answer:
         values = (ex.to_tree(case.answer) for case in self.cases if case.answer is not None)
         return t.Items((self.question.core, *conditions, *map(expand, values)))
 
+    def is_undefined_for_every_law(self, case: Case) -> bool:
+        """The cases are found as if every moment were finite. Here only the written ones are."""
+        regions = self._regions_as_written(*map(statement_of, case.region.when))
+        return all(found.undefined for found in explore(self._value, regions))
+
+    def covers_every_law(self) -> bool:
+        """Whether a law that lacks a moment, and so was not thought of, also falls in some case."""
+        conditions = [case.region.when for case in self.cases]
+        return not (all(conditions) and self._regions_as_written(*(negated(statement_of(*one)) for one in conditions)))
+
+    def _regions_as_written(self, *conditions: t.Node) -> list[Region]:
+        core, space = self.question.core, self.question.space
+        narrowed = replace(space, assumptions=(*space.assumptions, *conditions))
+        return admissible_regions(narrowed, t.compare(core, "==", core))
+
     def _statement(self, value: ex.Expr) -> t.Node:
         return answer_statement(self.question.core, self.cross_check.writer.tree(value), self._asymptotic)
 
@@ -78,6 +94,8 @@ class Answer:
                 raise Stuck("no closed form")
             if region.context.chance and ex.to_tree(value := _in_its_shortest_moments(value, region)) == core:
                 raise Stuck("it is its own simplest form")
+            if not all(map(region.context.decide, first_copies_exist(value, region.context))):
+                raise Stuck("an empty family has no first member")
             return value
         try:
             with region.context.trace.aside() as work:

@@ -48,6 +48,7 @@ from verify.symbolic.bounds import solver
 from verify.symbolic.cases import Case
 
 _ANSWER = "the check of an answer"
+_HEAVY_TAILS = "the rules cover only the laws that have all moments"
 
 
 @contextmanager
@@ -236,7 +237,8 @@ def _judge_question(question: Question, result: Result, settings: Settings, cloc
     space, any_law = question.space, has_any_law(question.space)
     possible = with_possible_conditions(question.core, space) if any_law else space
     answer = Answer(replace(question, space=possible), settings, clock)
-    if answer.regions == []:
+    is_covered = not any_law or clock.run(0.3, answer.covers_every_law)
+    if answer.regions == [] and is_covered:
         result.verdict, result.reason = Verdict.VACUOUS, "no point satisfies the assumptions"
         return
     if any_law and (reason := _doubt_about_atoms(answer, space, settings, clock)):
@@ -252,7 +254,12 @@ def _judge_question(question: Question, result: Result, settings: Settings, cloc
         else:
             value = answer.text(case)
         record = write_up.case_record(case, value, answer.cross_check)
-        result.cases.append(record if value or case.answer is None else replace(record, steps=[]))
+        result.cases.append(
+            record if value or (case.answer is None and not case.undefined) else replace(record, steps=[])
+        )
+    if not is_covered and (answer.regions == [] or (answer.cases and not doubts)):
+        result.cases.append(CaseRecord([], None))
+        doubts.append(_HEAVY_TAILS)
     result.user_rules = write_up.users_rules([case.derivation for case in answer.cases])
     if result.cases and not doubts:
         result.verdict = Verdict.PROVED
@@ -275,12 +282,18 @@ def _doubt_about_atoms(answer: Answer, space: Space, settings: Settings, clock: 
 
 
 def _doubt_about(answer: Answer, case: Case, settings: Settings, clock: Clock, share: float) -> str:
-    """Why a case's value may not be shown; empty if it is proved or supported as a claim."""
+    """Why a case's value may not be shown; empty if it is proved or supported as a claim.
+
+    For any law it must be proved: it was found as if every moment were finite, as each is on a table.
+    """
+    any_law = has_any_law(answer.question.space)
+    if case.undefined and any_law and not clock.run(share, lambda: answer.is_undefined_for_every_law(case)):
+        return _HEAVY_TAILS
     if case.undefined or not settings.cross_check:
         return ""
     found = clock.check(share, lambda: _verdict_on_statement(*answer.claim(case), settings, clock, _ANSWER), _ANSWER)
     verdict, reason = found or (Verdict.UNDECIDED, "")
-    if verdict in (Verdict.PROVED, Verdict.SUPPORTED):
+    if verdict is Verdict.PROVED or (verdict is Verdict.SUPPORTED and not any_law):
         return ""
     return "; ".join(filter(None, [f"the rules gave an answer, but as a claim it is {verdict}", reason]))
 

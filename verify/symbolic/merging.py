@@ -7,9 +7,10 @@ from verify.language.expand import expand
 from verify.symbolic import expressions as ex
 from verify.symbolic.algebra.normal import is_zero
 from verify.symbolic.cases import Case, Region
+from verify.symbolic.core.context import Context
 from verify.symbolic.core.derivation import Exhausted, Split, Step, Stuck, Undefined
 from verify.symbolic.evaluation.values import evaluate
-from verify.symbolic.facts import SIGNS, Fact, is_infinite
+from verify.symbolic.facts import SIGNS, Fact, ge, is_infinite
 
 _OPS = {signs: op for op, signs in SIGNS.items()}
 
@@ -26,6 +27,13 @@ def _union(first: Fact, second: Fact) -> tuple[Fact, ...] | None:
     return (Fact(first.expr, _OPS[signs]),) if signs in _OPS else None
 
 
+def first_copies_exist(value: ex.Expr, context: Context) -> list[Fact]:
+    """What a value needs of the families' lengths: in a mean, the first copy stands for all."""
+    members = value.atoms(ex.Member) if context.chance and isinstance(value, ex.Expr) else ()
+    names = {one.family.name for one in members if one.index == 1}  # a mean binds a symbol of its own with that name
+    return [ge(family.count, 1) for family in context.families if family.symbol.name in names]
+
+
 def _serves(case: Case, other: Case) -> bool:
     """Whether one case's answer, read as written, is also the other's."""
     if not isinstance(case.answer, ex.Expr) or not isinstance(other.answer, ex.Expr):
@@ -35,6 +43,8 @@ def _serves(case: Case, other: Case) -> bool:
     if is_infinite(case.answer) or is_infinite(other.answer) or case.answer.has(ex.Integral, ex.Sum):
         return False
     context = other.region.context
+    if not all(map(context.knows, first_copies_exist(case.answer, context))):
+        return False
     try:
         with context.trace.collecting(Step("", "", case.answer, None)):
             names = other.region.names
