@@ -114,7 +114,7 @@ PAPER = verify.Paper("T", [verify.claim("c", "1 < 2", section="One")], figures)"
     offered = EntryPoints([EntryPoint("theirs", "drawn_paper:PAPER", "verify.papers")])
     monkeypatch.setattr(targets, "entry_points", offered.select)
     (tmp_path / "r.json").write_text(verify.check("theirs").to_json())
-    monkeypatch.delattr("verify.checking.judge.judge")
+    monkeypatch.delattr("verify.checking.trust.trusted_result")
     assert main(["report", str(tmp_path / "r.json"), "-o", str(tmp_path / "new" / "r.html")]) == 0
     html = (tmp_path / "new" / "r.html").read_text("utf-8")
     assert '<img alt="A line"' in html and "Not drawn: Bad (it failed with ZeroDivisionError" in html
@@ -143,7 +143,7 @@ def test_a_failed_run_leaves_the_earlier_report(tmp_path, monkeypatch, capsys, f
 
 def test_an_unwritable_folder_is_refused_before_anything_is_checked(tmp_path, monkeypatch, capsys):
     (tmp_path / "a.toml").write_text(CLAIMS)
-    monkeypatch.delattr("verify.checking.judge.judge")
+    monkeypatch.delattr("verify.checking.trust.trusted_result")
     assert main(["report", str(tmp_path / "a.toml"), "-o", str(tmp_path / "a.toml" / "r.html")]) == 2
     assert "r.html: the report cannot be written" in capsys.readouterr().err
 

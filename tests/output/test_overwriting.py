@@ -39,7 +39,7 @@ def test_a_manuscript_is_refused_before_anything_is_checked_unless_forced(capsys
     Path("paper.tex").write_text("My manuscript")
     words = ["report", "paper.claims.toml", "--id", "square", "--no-cache", "-o", "paper.tex"]
     with monkeypatch.context() as patch:
-        patch.delattr("verify.checking.judge.judge")
+        patch.delattr("verify.checking.trust.trusted_result")
         assert main(words) == 2 and "paper.tex: this file exists" in capsys.readouterr().err
     assert Path("paper.tex").read_text() == "My manuscript"
     assert main([*words, "--force"]) == 0 and "1 proved" in Path("paper.tex").read_text()

@@ -120,3 +120,8 @@ def test_the_written_moments_may_show_that_there_is_no_law_or_no_value():
 def test_an_empty_sample_has_a_case_of_its_own():
     verdict, values = answer("Sum(P(X[i] > 0), (i, 1, n))", {"n": "integer [0, oo)", "X[n]": "iid random"})
     assert (verdict, sorted(values)) == ("proved", ["0", "n*P(X[1] > 0)"])
+
+
+def test_a_leading_term_of_a_posterior_is_confirmed():
+    result = verify.derive("E(m^2 | Y == y)", symbols=FLAT, leading="y -> oo")
+    assert (result.verdict, [case.value for case in result.cases]) == ("proved", ["y^2"])

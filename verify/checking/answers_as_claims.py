@@ -21,7 +21,7 @@ from verify.steps.records import CaseRecord, checksum
 def confirm_answers(question: Question, result: Result, settings: Settings) -> None:
     """Withdraws each case that is not confirmed, and drops each that has no admissible point."""
     is_of_numbers = not (is_random(question) or has_matrices(question.core, question.space))
-    if is_of_numbers or question.asks_law or result.approach or not settings.cross_check:
+    if is_of_numbers or question.asks_law or not settings.cross_check:
         return
     is_delicate, kept = _is_delicate(question), []
     for case in result.cases:
@@ -54,8 +54,10 @@ def _is_delicate(question: Question) -> bool:
 def _as_a_claim(result: Result, case: CaseRecord, settings: Settings) -> Result:
     """Whatever has a value equals itself, so that claim can fail only for want of one."""
     value = result.statement if case.value == "undefined" else case.value
+    link = "~" if result.approach and case.value not in ("undefined", "0", "oo", "-oo") else "=="
+    statement = f"({result.statement}) {link} ({value})" + (result.approach and f" as {result.approach}")
     try:
-        claim = notation_of(result).claim("", f"({result.statement}) == ({value})", assume=[*result.assume, *case.when])
+        claim = notation_of(result).claim("", statement, assume=[*result.assume, *case.when])
     except InputError as error:
         return Result("", Verdict.UNDECIDED, reason=str(error))
     seconds = max(settings.timeout - result.seconds, 1e-3)

@@ -17,6 +17,7 @@ from verify.checking.law_answers import law_cases
 from verify.checking.law_hints import other_parameter
 from verify.checking.limit_of_a_chance import LimitOfAChance, limits_of_chances
 from verify.checking.matrix_trials import refuse_misfits, with_sizes_from_one
+from verify.checking.question_route import judge_question
 from verify.checking.random_evidence import RandomEvidence
 from verify.checking.reduced import Reduced
 from verify.checking.routes import REPAIR, Judges, Report
@@ -175,7 +176,7 @@ def judge_any_law(judges: Judges, formula: Formula, result: Result, settings: Se
         if has_matrices(formula.core, formula.space):
             refuse_misfits(formula)
         if isinstance(formula, Question):
-            judges.question(formula, result, settings, clock)
+            judge_question(judges, formula, result, settings, clock)
             return
         assert isinstance(formula, Claim)
         evidence = AnyLawEvidence(formula, settings, clock)

@@ -13,6 +13,7 @@ from verify.checking.matrix_entries import EntryResults
 from verify.checking.matrix_evidence import MatrixEvidence
 from verify.checking.matrix_hints import hint_for
 from verify.checking.matrix_trials import refuse_misfits, with_sizes_from_one
+from verify.checking.question_route import judge_question
 from verify.checking.routes import REPAIR, Judges, Report
 from verify.checking.verdicts import verdict_on_exact_trials
 from verify.language.claim import Claim, Formula, Question
@@ -63,7 +64,7 @@ def judge_for_every_size(judges: Judges, formula: Formula, result: Result, setti
     if not isinstance(formula, Claim):
         assert isinstance(formula, Question)
         result.cases, question = [], with_sizes_from_one(formula)
-        judges.question(prepared(question) if is_random(question) else question, result, settings, clock)
+        judge_question(judges, prepared(question) if is_random(question) else question, result, settings, clock)
         return
     evidence = MatrixEvidence(formula, settings, clock)
     evidence.run()
