@@ -1,5 +1,6 @@
 """A formula whose matrices have explicit sizes, judged as one about their entries. No verdict is reached here."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -60,6 +61,16 @@ class Entries:
         step.arguments = {name: str(value) for name, value in self.matrices.items()}
         return step
 
+    def as_indexed(self, text: str) -> str:
+        """With `A[1, 2]` for the symbol of that entry, which the reader has not declared."""
+        indexed: dict[str, str] = {}
+        for name, value in self.matrices.items():
+            for i, row in enumerate(value.rows, 1):
+                for j, entry in enumerate(row.args, 1):
+                    if isinstance(entry, t.Var):
+                        indexed.setdefault(entry.name, f"{name}[{i}, {j}]" if len(row.args) > 1 else f"{name}[{i}]")
+        return re.sub(r"\w+", lambda word: indexed.get(word[0], word[0]), text)
+
     def witness(self, found: dict[str, str]) -> dict[str, str]:
         point = {name: t.number(v) if isinstance(v, Fraction) else v for name, v in parse_point(found).items()}
         own = {name: found[name] for name in found if name in self.instance.formula.space.domains or "[" in name}
@@ -71,7 +82,7 @@ def entries_of(instance: Instance) -> Entries | None:
     """None if it cannot be written out, or would be too large."""
     formula, lowering, matrices = instance.formula, Lowering({}), {}
     domains = {name: domain for name, domain in formula.space.domains.items() if not domain.matrix}
-    taken = set(formula.space.domains).union(t.bound_within(whole(formula.core, formula.space)))
+    taken = {*formula.space.domains, *instance.sizes}.union(t.bound_within(whole(formula.core, formula.space)))
     assumed = list(formula.space.assumptions)
     try:
         with effort_limit(_EFFORT):
@@ -205,4 +216,5 @@ def _assembled(entries: Entries, outcomes: list[Result]) -> Iterator[CaseRecord]
         values = [str(case.value) for case in cases]
         rows = ", ".join(f"[{', '.join(values[k : k + width])}]" for k in range(0, len(values), width))
         value = "undefined" if "undefined" in values else values[0] if len(values) == 1 else f"Matrix([{rows}])"
-        yield CaseRecord(cases[0].when, value, [step for case in cases for step in case.steps])
+        when = list(map(entries.as_indexed, cases[0].when))
+        yield CaseRecord(when, entries.as_indexed(value), [step for case in cases for step in case.steps])
