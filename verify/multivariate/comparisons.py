@@ -1,8 +1,9 @@
 """Pairs of numbers that must be equal if two laws are the same, or if some parts are independent."""
 
 from contextlib import suppress
-from functools import partial
+from functools import partial, reduce
 from itertools import combinations
+from operator import mul
 
 from verify.language import tree as t
 from verify.language.random_sorts import is_bare
@@ -19,6 +20,7 @@ from verify.probability.model import conditioned
 Pairs = list[tuple[Scalar, Scalar]]
 
 _ORDERS = (1, 2, 3, 4)  # of the moments that are compared; only two where they are dear
+_FEW_ENTRIES = 3  # up to so many, a vector's higher moments are tried too
 
 
 def same_law(at: Observing, node: t.Distributed) -> Pairs:
@@ -64,13 +66,22 @@ def _moments(at: Observing, subject: t.Node) -> list[list[Scalar]]:
     def of_orders(joint: Joint, value: Matrix) -> list[list[Scalar]]:
         entries = explicit.entries(value)
         has_integrals = any(isinstance(one, OnTheLine) and not one.has_few_values for one in joint.factors)
-        is_dear = len(entries) > 1 or joint.dimension > 4 or has_integrals
         _presume_variances(joint, mixtures(entries) if has_integrals else [])
-        parts = [
-            entries,
-            *([mixture**k for mixture in mixtures(entries)] for k in _ORDERS[1 : 2 if is_dear else None]),
-        ]
-        return [[_moment(joint, entry) for entry in part] for part in parts]
+
+        def of_order(k: int) -> list[Scalar]:
+            return [_moment(joint, entry) for entry in (entries if k == 1 else (one**k for one in mixtures(entries)))]
+
+        found = list(map(of_order, _ORDERS[:2]))
+        if len(entries) > _FEW_ENTRIES or joint.dimension > 4 or has_integrals:
+            return found
+        if len(entries) == 1:
+            return [*found, *map(of_order, _ORDERS[2:])]
+        with suppress(CannotLower):  # a vector with heavy tails still has the first two
+            with joint.numbers.guarded() as guards:
+                higher = list(map(of_order, _ORDERS[2:]))
+            joint.numbers.guards += guards
+            found += higher
+        return found
 
     body, conditions = conditioned(subject)
     return at.given([body], conditions, of_orders)
@@ -89,6 +100,8 @@ def independent(at: Observing, node: t.Independent) -> Pairs:
             _presume_variances(joint, ends)
             orders = [(1, 1), (2, 1), (1, 2), (2, 2)][: 4 if joint.dimension <= 4 else 3]
             pairs = [(a**j, b**k) for a, b in combinations(ends, 2) for j, k in orders]
+            if len(ends) > 2 and joint.dimension <= 4:  # parts may be independent in pairs alone
+                pairs.append((reduce(mul, ends[:-1]), ends[-1]))
         moment = partial(_moment, joint)
         return [(moment(a * b), moment(a) * moment(b)) for a, b in pairs]
 
