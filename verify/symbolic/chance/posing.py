@@ -12,6 +12,7 @@ from verify.probability.integration import conjuncts
 from verify.probability.model import Model
 from verify.symbolic import expressions as ex
 from verify.symbolic.chance.draws import Draw
+from verify.symbolic.chance.ends import away_from_ends, rough_variables
 from verify.symbolic.chance.laws import tree_of
 from verify.symbolic.chance.posterior import observed
 from verify.symbolic.chance.reading import Modelled, Reader
@@ -74,15 +75,20 @@ def posed(
             sides.append(side)
             levels.append(_level(level, reader))
     trees: t.Node = t.Items((*map(reader.at_outcome, bodies), *events, *sides))
-    written, values = trees, list[ex.Expr]()
+    written, values, own = trees, list[ex.Expr](), len(bodies) + len(events)
     statistics = Statistics(reader, t.Items(tuple(side for side in sides if isinstance(side, t.Family))), eager)
     trees = statistics.with_rows(trees) if reader.draw.has_families else trees
     try:
         parts = list(t.children(statistics.with_ranks(trees) if reader.draw.has_families else trees))
-        shaped = [_with_holes(part, reader, values) for part in parts[: len(bodies) + len(events)]]
-        seen = [_level(one, reader) if isinstance(one, t.Family) else reader.value(one) for one in parts[len(shaped) :]]
-    except Undefined as error:  # a guarded term may have a value where the family that stands for it has no member
-        raise (error if trees == written else Stuck(error)) from None
+        shaped = [_with_holes(part, reader, values) for part in parts[:own]]
+        seen = [_level(one, reader) if isinstance(one, t.Family) else reader.value(one) for one in parts[own:]]
+    except Undefined as error:
+        # A guarded term may have a value where the family that stands for it has no member, and any part may have one
+        # at just the end of a range where it is observed.
+        is_sure = trees == written and not rough_variables(reader, list(t.children(trees))[:own], sides)
+        raise (error if is_sure else Stuck(error)) from None
+    if rough := rough_variables(reader, parts[:own], parts[own:]):
+        reader.draw = away_from_ends(reader.draw, rough, seen, levels)
     draw, evidence = reader.draw.of(*values, *seen), ex.S.One
     if levels:  # a variable that has cancelled may yet leave a value undefined at the observation
         doubts = (fact.expr for fact in reader.draw.sure if fact.free_symbols & ex.Tuple(*seen).free_symbols)
