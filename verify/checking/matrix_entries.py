@@ -1,7 +1,7 @@
 """A formula whose matrices have explicit sizes, judged as one about their entries. No verdict is reached here."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -65,10 +65,12 @@ class Entries:
         """With `A[1, 2]` for the symbol of that entry, which the reader has not declared."""
         indexed: dict[str, str] = {}
         for name, value in self.matrices.items():
+            domain = self.instance.formula.space.domains[name].matrix
+            is_vector = domain is not None and len(domain.sizes) == 1  # a matrix may have one column at just this size
             for i, row in enumerate(value.rows, 1):
                 for j, entry in enumerate(row.args, 1):
                     if isinstance(entry, t.Var):
-                        indexed.setdefault(entry.name, f"{name}[{i}, {j}]" if len(row.args) > 1 else f"{name}[{i}]")
+                        indexed.setdefault(entry.name, f"{name}[{i}]" if is_vector else f"{name}[{i}, {j}]")
         return re.sub(r"\w+", lambda word: indexed.get(word[0], word[0]), text)
 
     def witness(self, found: dict[str, str]) -> dict[str, str]:
@@ -78,11 +80,11 @@ class Entries:
         return {name: str(size) for name, size in self.instance.sizes.items()} | matrices | own
 
 
-def entries_of(instance: Instance) -> Entries | None:
-    """None if it cannot be written out, or would be too large."""
+def entries_of(instance: Instance, declared: Iterable[str]) -> Entries | None:
+    """None if it cannot be written out, or would be too large. The `declared` names include sizes and families."""
     formula, lowering, matrices = instance.formula, Lowering({}), {}
     domains = {name: domain for name, domain in formula.space.domains.items() if not domain.matrix}
-    taken = {*formula.space.domains, *instance.sizes}.union(t.bound_within(whole(formula.core, formula.space)))
+    taken = {*formula.space.domains, *declared}.union(t.bound_within(whole(formula.core, formula.space)))
     assumed = list(formula.space.assumptions)
     try:
         with effort_limit(_EFFORT):
@@ -158,7 +160,8 @@ class EntryResults:
         self.judged: list[tuple[Entries, list[Result]]] = []
         self.is_whole = len(instances.choices) == 1  # so that no choice is left out when one is only supported
         choices = instances.choices if instances.complete else []
-        written = clock.run(0.3, lambda: [entries_of(instances.at(sizes)) for sizes in choices])
+        declared = instances.formula.space.domains
+        written = clock.run(0.3, lambda: [entries_of(instances.at(sizes), declared) for sizes in choices])
         every = [entries for entries in written or () if entries]
         if len(every) < len(instances.choices):
             return
