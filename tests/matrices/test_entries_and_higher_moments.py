@@ -52,3 +52,31 @@ def test_each_case_can_be_claimed(question):
 )
 def test_laws_are_compared_beyond_pairs_of_entries(statement, verdict):
     assert verify.check(statement, symbols=SYMBOLS).verdict == verdict
+
+
+def test_a_family_named_like_an_entry_keeps_its_members():
+    symbols = SYMBOLS | {"A_1_1[2]": "real"}
+    (case,) = verify.derive("Derivative(det(A), A)*A_1_1[2]", symbols=symbols).cases
+    assert verify.check(f"({case.value})[2, 2] == A[1, 1]*A_1_1[2]", symbols=symbols).verdict == "proved"
+
+
+def test_a_matrix_has_two_indices_at_every_size():
+    result = verify.derive("Derivative(det(D)*trace(D), D)", symbols={"m": "integer [1, 2]", "D": "matrix(m, m)"})
+    assert (result.cases[0].when, result.cases[0].value) == (["m == 1"], "2*D[1, 1]")
+
+
+@pytest.mark.parametrize(
+    ("statement", "law", "is_true"),
+    [
+        ("E(inv(N*eye(2))*N) == eye(2)", "Binomial(3, 1/2)", False),
+        ("E(z[1]^2*N/N) == 1", "Binomial(L + 1, 1/2)", False),
+        ("E(z*sqrt(N - 1)^0) == 0", "Bernoulli(1/2)", False),
+        ("E(inv(N*eye(2))*N) == eye(2)", "Binomial(3, 1)", True),
+        ("E(inv((N + 1)*eye(2))*(N + 1)) == eye(2)", "Binomial(3, 1/2)", True),
+        ("E(z[1]^2*(N - K + 1)/(N - K + 1)) == 1", "Bernoulli(K)", True),
+        ("E(z[1]^2*K/K | N == 1) == 1", "Bernoulli(K/2)", True),
+    ],
+)
+def test_a_part_that_cancels_needs_a_value_at_each_possible_outcome(statement, law, is_true):
+    verdict = verify.check(statement, symbols=SYMBOLS | {"N": law}).verdict
+    assert verdict != "refuted" if is_true else verdict == "refuted"

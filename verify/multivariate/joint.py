@@ -16,7 +16,7 @@ from verify.laws.record import words
 from verify.matrices import explicit, ratios
 from verify.matrices.explicit import Matrix
 from verify.matrices.lowering import Lowering
-from verify.matrices.numbers import NoValue
+from verify.matrices.numbers import Guard, NoValue
 from verify.matrices.ratios import ONE, ZERO, CannotLower, Scalar
 from verify.multivariate.factors import Diverges, Factor, Flat, Gaussian, Multinomial, OnTheLine, log_of_normal
 from verify.multivariate.gamma_factors import Dirichlet, Wishart
@@ -367,6 +367,16 @@ class Joint:
             except CannotLower:
                 return False
         return type(value) is fmpq and (nonzero or value > 0)
+
+    def at_each_outcome(self, guard: Guard) -> list[Guard]:
+        """If finitely many outcomes decide it, a fixed guard that fails just if it does with a positive chance."""
+        factors = self._behind(guard[0])
+        if self._is_weighted or not (factors and all(isinstance(f, OnTheLine) and f.has_few_values for f in factors)):
+            return []
+        with self.numbers.guarded():
+            total = self.mean(self.numbers.opaque(self.numbers.zero_if_met(guard)))
+        # One that a binder or a derivative moves might fail only where that does not look.
+        return [] if t.free_names(self.numbers.tree(total)) else [(total, False)]
 
     def note_mean(self, value: Scalar) -> None:
         """That its mean will be given as the value of an operator. It is sure only where no parts can cancel unseen."""

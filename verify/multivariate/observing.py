@@ -117,7 +117,11 @@ class Observing(Lowering):
                     joint = Joint(inside, self.model, names, known, numeric)
                     gaps = [(joint.at.finite(part), value) for part, value in rest]
                     joint.observe([a - b for own, value in gaps for a, b in _pairs(own, value)])
-                    found = work(joint, *map(joint.at.finite, parts))
+                    start, values = len(guards), list(map(joint.at.finite, parts))
+                    # After an observation, an outcome may have no chance.
+                    at_each = [] if seen else [one for own in guards[start:] for one in joint.at_each_outcome(own)]
+                    guards += at_each
+                    found = work(joint, *values)
             except NotExact as error:
                 numeric.add(error.symbol)
                 continue
