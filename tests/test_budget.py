@@ -1,8 +1,10 @@
 import ctypes
 import signal
 import time
+from types import FunctionType
 
 import pytest
+import z3
 
 from verify.budget import OutOfTime, effort_limit, time_left, time_slice
 from verify.language.parser import parse_expression
@@ -64,3 +66,20 @@ def test_time_that_runs_out_while_ctypes_converts_an_argument_is_no_fault():
         call(1)
         while True:
             pass
+
+
+def test_a_slice_leaves_no_object_of_z3_half_built(monkeypatch):
+    def slow_config():
+        while time_left() > -0.05:
+            pass
+        return config()
+
+    config, built = z3.z3.Z3_mk_config, []
+    in_z3 = {"__name__": "z3.z3core", "time_left": time_left}
+    monkeypatch.setattr(
+        z3.z3, "Z3_mk_config", FunctionType(slow_config.__code__, in_z3, closure=slow_config.__closure__)
+    )
+    with pytest.raises(OutOfTime), time_slice(0.01):
+        built.append(z3.Context())
+        spin()
+    assert built

@@ -57,8 +57,17 @@ def _interrupt(_: int, frame: FrameType | None) -> None:
     # Never inside this module's own bookkeeping, nor while ctypes converts an argument for z3, which would turn the
     # exception into an ArgumentError. The timer fires again shortly.
     shielded = frame and (frame.f_globals is globals() or frame.f_code.co_name == "from_param")
-    if _deadlines and cpu_seconds() >= _deadlines[-1] and not shielded:
+    if _deadlines and cpu_seconds() >= _deadlines[-1] and not (shielded or _builds_for_z3(frame)):
         raise OutOfTime
+
+
+def _builds_for_z3(frame: FrameType | None) -> bool:
+    """The destructor of an object that z3 left half built prints a traceback."""
+    while frame and frame.f_globals.get("__name__", "").startswith("z3."):
+        if frame.f_code.co_name == "__init__":
+            return True
+        frame = frame.f_back
+    return False
 
 
 def _set_timer() -> None:
