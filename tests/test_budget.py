@@ -70,12 +70,13 @@ def test_time_that_runs_out_while_ctypes_converts_an_argument_is_no_fault():
 
 def test_a_slice_leaves_no_object_of_z3_half_built(monkeypatch):
     def slow_config():
-        while time_left() > -0.05:
+        end = time.process_time() + 0.1
+        while time.process_time() < end:
             pass
         return config()
 
     config, built = z3.z3.Z3_mk_config, []
-    in_z3 = {"__name__": "z3.z3core", "time_left": time_left}
+    in_z3 = {"__name__": "z3.z3core", "time": time}
     monkeypatch.setattr(
         z3.z3, "Z3_mk_config", FunctionType(slow_config.__code__, in_z3, closure=slow_config.__closure__)
     )
