@@ -195,14 +195,10 @@ class Joint:
         ends, steady = [], [one for one in inside if one not in moving]
         for limit, tie in density.at_ends(root.value, self.ranges):
             plain = alone and not self.variables_in(tie) and name not in t.free_names(t.Items(term))
-            if (
-                plain and isinstance(tie, t.Compare) and not isinstance(limit, t.Limit)
-            ):  # the formula holds at that end too
-                sides = set(t.children(tie))
-                steady = [
-                    t.Compare(tuple(t.children(one)), ("<=",)) if set(t.children(one)) == sides else one
-                    for one in steady
-                ]
+            sides = set(t.children(tie)) if isinstance(tie, t.Compare) else None
+            strict = [one for one in steady if set(t.children(one)) == sides]  # none, if it is known to fail
+            if plain and strict and not isinstance(limit, t.Limit):  # the formula holds at that end too
+                steady = [t.Compare(tuple(t.children(one)), ("<=",)) if one in strict else one for one in steady]
             elif not self._moves_smoothly(tie):
                 ends.append(
                     (times(limit, term[0], root.stretch) if plain and not self.variables_in(limit) else UNKNOWN, tie)

@@ -233,8 +233,8 @@ class Lowering:
         observed = smooth.intersection(values[name].name for name in seen)
 
         def at_outcome(part: t.Node) -> t.Node:
-            with self.sweeps.at_outcome(smooth - observed, observed):
-                return self._bound(fixed(part, values), ranges)
+            with self.sweeps.at_outcome(smooth - observed, observed):  # an observation may lie at an end
+                return self._bound(fixed(part, values), ranges.with_ends(observed))
 
         densities: dict[str, Density] = {}
         for name, x in values.items():

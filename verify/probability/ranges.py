@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import reduce
@@ -199,6 +199,9 @@ class Ranges:
         lo_open = below.lo_open or not lo_closed or below.lo == -math.inf
         hi_open = above.hi_open or not hi_closed or above.hi == math.inf
         return Ranges({**self.symbols, name: Range(below.lo, above.hi, lo_open, hi_open, integer)})
+
+    def with_ends(self, names: Collection[str]) -> Ranges:
+        return Ranges({name: known.closure() if name in names else known for name, known in self.symbols.items()})
 
     def without(self, *names: str) -> Ranges:
         return Ranges({name: known for name, known in self.symbols.items() if name not in names})

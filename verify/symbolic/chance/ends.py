@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from verify.language import tree as t
+from verify.probability.building import is_finite
+from verify.probability.densities import in_range
 from verify.symbolic import expressions as ex
 from verify.symbolic.chance.draws import Draw, Variable
 from verify.symbolic.chance.reading import Reader
@@ -19,7 +21,7 @@ _CONTINUOUS = {"+", "*", "neg", "exp", "Abs", "Min", "Max", "sin", "cos", "atan"
 
 
 def rough_variables(reader: Reader, trees: Sequence[t.Node], sides: Sequence[t.Node]) -> list[Variable]:
-    """Those in the observed sides, at an end of whose range a tree or a law may jump or have no value."""
+    """Those in the observed sides, at an end of whose range a tree may jump or have no value, or a law not exist."""
 
     def symbols(*parts: t.Node) -> set[ex.Expr | None]:
         return {reader.names.get(name) for name in t.free_names(t.Items(parts))}
@@ -37,17 +39,27 @@ def rough_variables(reader: Reader, trees: Sequence[t.Node], sides: Sequence[t.N
 
 
 def _rough_parts(node: t.Node) -> Iterator[t.Node]:
+    """The outermost parts that are not known to be continuous."""
+    smooth: Sequence[t.Node] = t.children(node)
     match node:
         case t.Call("/", (top, bottom)):
-            yield from (*_rough_parts(top), bottom)
+            smooth = [top]
+            yield bottom
         case t.Call("^", (base, t.Num(power))) if power >= 0 and power.denominator == 1:
-            yield from _rough_parts(base)
-        case t.Call(name) if name not in _CONTINUOUS:
-            yield node
-        case t.Compare() | t.OwnLaw() | t.Integral() | t.Limit():
-            yield node
+            smooth = [base]
+        case t.Call(name) if name in _CONTINUOUS:
+            pass
+        case t.Law(name) if name != "Truncated":  # a parameter may reach an edge that is not in its range
+            ranges = (one for one in t.walk(in_range(node)) if isinstance(one, t.Compare))
+            yield from (t.Items((a, b)) for one in ranges for a, op, b in one.links if op not in ("<=", ">="))
+        case t.Sum(_, _, lo, hi) | t.Product(_, _, lo, hi) | t.Extreme(_, _, lo, hi) if is_finite(lo) and is_finite(hi):
+            pass
+        case t.Var() | t.Indexed() | t.Family() | t.OrderStatistic() | t.Items() | t.Piecewise() | t.EachLaw():
+            pass
         case _:
-            yield from (part for child in t.children(node) for part in _rough_parts(child))
+            smooth = []
+            yield node
+    yield from (part for child in smooth for part in _rough_parts(child))
 
 
 def away_from_ends(draw: Draw, rough: Sequence[Variable], seen: Sequence[ex.Expr], levels: Sequence[ex.Expr]) -> Draw:
