@@ -82,3 +82,7 @@ def test_an_answer_leaves_out_the_ends():
 )
 def test_a_level_whose_range_only_touches_the_support_has_the_density_at_that_end(statement, expected):
     assert verdict(statement, MODEL | {"x": "[1, 2]"}, timeout=10) == expected
+
+
+def test_a_childs_range_does_not_show_that_its_law_exists():
+    assert verdict("P(R > 0 | U + B == 0) == 1", MODEL | {"R": "Uniform(0, U)"}) in ("undecided", "refuted")

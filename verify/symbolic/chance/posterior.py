@@ -55,7 +55,8 @@ def observed(draw: Draw, levels: Sequence[ex.Expr]) -> Posterior:
         raise NullCondition
     draw = posterior.draw
     for fact, expr in zip(doubts, draw.values[count:], strict=True):
-        if not is_sure(draw, expr, int(fact.op == ">")):
+        # Without the children, whose ranges presume the fact: 0 < V < U would show that U > 0.
+        if not is_sure(draw.of(expr), expr, int(fact.op == ">")):
             raise Stuck("a value may be undefined at the observation")
     sure = (Fact(expr, fact.op) for fact, expr in zip(doubts, draw.values[count:], strict=True))
     return replace(posterior, draw=replace(draw, values=draw.values[:count], sure=(*draw.sure, *sure)))
