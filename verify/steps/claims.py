@@ -112,6 +112,8 @@ def _almost_surely(statement: t.Node, random: list[str]) -> t.Node:
 
 def _narrowed(domain: Domain, name: str, premise: t.Node) -> Domain | None:
     """The part of a domain with rational ends where the premise holds, if that is again such a domain."""
+    if domain.matrix:  # a 1 × 1 matrix may be compared with a number, but its domain has no ends
+        return None
     symbol = t.Var(name)
     match premise:
         case t.Compare((t.Var(), t.Call("floor", (t.Var(),))), ("==",)):
