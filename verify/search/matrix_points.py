@@ -1,5 +1,6 @@
 """Exact admissible points of a claim whose matrices have known sizes, the claim's truth there, and simpler points."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Set
 from contextlib import suppress
@@ -40,6 +41,7 @@ _PATIENCE = 4  # failures of Newton's method for each success, after which an eq
 _TRIES = 12  # for one symbol, before the whole point is given up
 _MOST_UNKNOWNS = 64  # of a linear system, each of which costs one evaluation
 _MOST_SHRINKS = 300
+_FAR = (1000, 10**40)  # a constant between these, or its reciprocal, is past the dealer's scales and still cheap
 _NO_CHANCE = Model({})
 
 
@@ -117,6 +119,13 @@ def _calls(node: t.Node, name: str) -> bool:
     return any(isinstance(part, t.MatrixCall) and part.name == name for part in t.walk(node))
 
 
+def _far_scales(formula: t.Node) -> list[fmpq]:
+    """Just past its very large and very small constants, which a matrix of small entries would never come near."""
+    values = (abs(value) for part in t.walk(formula) if (value := rational_value(part)))
+    sizes = sorted({size for value in values if _FAR[0] <= (size := math.ceil(max(value, 1 / value))) <= _FAR[1]})
+    return [scale for size in sizes for scale in (fmpq(10 * size), fmpq(1, 10 * size))]
+
+
 def _definite_blocks(statement: t.Node) -> Iterator[tuple[str, str]]:
     """The symbols that it makes definite or semidefinite, alone or as diagonal blocks, each with that word."""
     if isinstance(statement, t.And):
@@ -143,6 +152,8 @@ class MatrixPoints:
         self.equations = [link for part in space.assumptions for link in _links(part, "==")]
         self.premises = list(_links(statement, "!="))  # the statement can fail only where such an equation holds
         self.with_roots = _calls(whole(statement, space), "sqrtm")
+        # A root is guessed in floats, which such scales would defeat.
+        self._scales = [] if self.with_roots else _far_scales(whole(statement, space))
         self._definite = dict(found for part in space.assumptions for found in _definite_blocks(part))
         self._misses = Counter[str]()  # of Newton's method, for each symbol
 
@@ -233,7 +244,9 @@ class MatrixPoints:
             rows, columns = self.shapes[name]
             implied = [self._definite[name]] if name in self._definite and rows == columns else []
             narrowed = replace(domain.matrix, declared=(*domain.matrix.declared, *implied))
-            return dealer.matrix(rows, columns, narrowed, list(point.values()), odd)
+            found = dealer.matrix(rows, columns, narrowed, list(point.values()), odd)
+            is_far = self._scales and self.dice.random() < 0.2
+            return explicit.scaled(found, self.dice.choice(self._scales)) if is_far else found
         numbers = _numbers_in(domain, self.seed)
         return [[self.dice.choice(numbers[: 4 if dealer.reach == 1 and not attempt else None])]] if numbers else None
 
