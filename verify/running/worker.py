@@ -19,7 +19,7 @@ READY, PARTIAL, DONE, FAILED, LATE = "ready", "partial", "done", "failed", "late
 _PR_SET_PDEATHSIG = 1
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 # The engine makes many small objects and few cycles. At Python's usual pace, collecting takes a tenth of its time.
-_OBJECTS_IN_A_LARGE_JOB = 700_000  # some 100 MB; a smaller job's cycles are never collected
+_OBJECTS_IN_A_LARGE_JOB = 700_000  # some 100 MB; a smaller job's garbage is collected once, at its end
 
 
 def serve(
@@ -52,19 +52,14 @@ def serve(
         while True:
             work = pickle.loads(connection.recv_bytes())
             _send(connection, DONE, work(lambda so_far: _send(connection, PARTIAL, so_far)))
-            # What is left is mostly in caches, so collecting would free little. A worker that grows too far is retired.
-            gc.freeze()
+            gc.collect()
+            gc.freeze()  # what is left is mostly in caches. The pool retires a worker that grows too far
     except OutOfTime:
         _send(connection, LATE, None)
     except MemoryError:
         _send(connection, FAILED, "out of memory")
     except BaseException as error:
         _send(connection, FAILED, f"it failed with {type(error).__name__}: {error}"[:500])
-
-
-# Python maps a block for its frames whenever a call passes the end of the last, and unmaps it on the return. So large
-# a frame gets a block of twice its size, whose other half then holds all the calls that it makes.
-serve.__code__ = serve.__code__.replace(co_stacksize=1 << 16)
 
 
 def _keep_freed_memory() -> None:
