@@ -43,7 +43,10 @@ def windowed_sum(first_terms: Callable[[int], list[arb]], bits: int, most: int) 
         shifts = (4, 5 + spread, 7 + 3 * spread)
         terms = first_terms(len(weights) + shifts[-1])
         sums = [sum(terms[:shift], arb(0)) + sum(map(mul, weights, terms[shift:])) for shift in shifts]
-        tolerance = max(term.abs_upper() for term in terms) * power_of_two(-bits)
+        # Terms that still soar at the cut-off must not set the tolerance, or all that came before would pass for 0.
+        counted = max(term.abs_upper() for term in (*terms[: shifts[0]], *map(mul, weights, terms[shifts[0] :])))
+        size = min(max(term.abs_upper() for term in terms), (counted * power_of_two(bits // 2)).abs_upper())
+        tolerance = size * power_of_two(-bits)
         if all(abs((total - sums[-1]).mid()) <= tolerance for total in sums):
             return widened(sums[-1], tolerance)
         spread *= 2
