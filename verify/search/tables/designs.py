@@ -184,6 +184,8 @@ class Designs:
         for place, (name, rows) in enumerate(_columns_of(layout)):
             if not (values := _palette(self.interval(name, point))[:most]):
                 return None
+            if layout.signs_only:
+                values = [value for value in values if value and -value in values][:2] or values
             marked = one_hot and "[" in name and len(values) > 1  # events are then disjoint
             cells |= {(name, row): values[row == place] if marked else dice.choice(values) for row in range(rows)}
         return Design(layout, cells, {name: point[name] for name in self.matrices})

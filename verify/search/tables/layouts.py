@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from verify.language import tree as t
 from verify.language.domains import Space
@@ -31,6 +31,7 @@ class Layout:
     blocks: tuple[Block, ...]
     followers: tuple[str, ...] = ()  # these have a value of their own at each joint outcome of the blocks
     twisted: bool = False  # three of the copies are independent only in pairs
+    signs_only: bool = False  # values differ only in sign where they can, so that even functions of them are constant
 
     @property
     def outcomes(self) -> int:
@@ -58,7 +59,7 @@ class Layouts:
 
     def draw(self, dice: Dice) -> Layout:
         if self.loosened and dice.pick(3) == 2:
-            return self.loosened.draw(dice)
+            return replace(self.loosened.draw(dice), signs_only=dice.pick(3) == 2)
         blocks: list[Block] = []
         followers: list[str] = []
         tied = [name for name in self.columns if self._is_tied(name)]
