@@ -10,7 +10,7 @@ from verify.checking.observed_ends import may_meet_an_end
 from verify.checking.places import Place, operator_of, places_in
 from verify.language import tree as t
 from verify.language.claim import Formula
-from verify.language.random_sorts import behind, has_any_law, is_bare, is_random
+from verify.language.random_sorts import behind, equations_within, has_any_law, is_bare, is_random
 from verify.language.shapes import has_matrices, written_sizes
 from verify.laws import LAWS
 from verify.probability.existence import has_all_moments
@@ -83,7 +83,7 @@ class _Forms:
             yield from self._of_named_vectors(place)
         if not all(self._is_plain_condition(place, condition) for condition in place.conditions):
             yield "an observation that is not linear in its continuous variables"
-        elif any(may_meet_an_end(one, self.formula.space) for event in place.events for one in _equations_in(event)):
+        elif any(may_meet_an_end(one, self.formula.space) for event in place.events for one in equations_within(event)):
             yield "an observation that may put a continuous variable at an end of its range"
 
     def _of_named_vectors(self, place: Place) -> Iterator[str]:
@@ -130,7 +130,7 @@ class _Forms:
         return any(not behind(t.free_names(law), place.domains).isdisjoint(varied) for law in laws)
 
     def _is_plain_condition(self, place: Place, condition: t.Node) -> bool:
-        sides = [side for equation in _equations_in(condition) for side in equation.sides]
+        sides = [side for equation in equations_within(condition) for side in equation.sides]
         observed = [condition] if is_bare(condition) else sides
         return all(self._is_linear(place, part) or self._is_discrete(place, part) for part in observed)
 
@@ -225,10 +225,6 @@ class _Forms:
         if place.is_in_a_law or place.is_under(*t.LOWERED_NODES):
             return False
         return not self.matrices or isinstance(parent.node, t.Compare)
-
-
-def _equations_in(event: t.Node) -> list[t.Compare]:
-    return [part for part in t.walk(event) if isinstance(part, t.Compare) and "==" in part.ops]
 
 
 def _is_equation(event: t.Node) -> bool:

@@ -16,7 +16,7 @@ from verify.language.random_calls import forms_of
 _LAWS_READ_AS_FUNCTIONS = {"beta": ("Beta", "a, b"), "binomial": ("Binomial", "n, p")}
 _MOMENTS = ("E", "Var", "Cov")
 # These are continuous at all real arguments.
-_UNBROKEN = ("+", "*", "neg", "Abs", "Max", "Min", "exp", "sin", "cos", "atan", "sinh", "cosh", "tanh", "erf", "erfc")
+UNBROKEN = ("+", "*", "neg", "Abs", "Max", "Min", "exp", "sin", "cos", "atan", "sinh", "cosh", "tanh", "erf", "erfc")
 TAKE_LAWS = {"pdf": 1, "cdf": 1, "quantile": 1, "Entropy": 1, "KL": 2}  # in so many of their first arguments
 
 
@@ -68,11 +68,15 @@ def _is_given(node: t.Node, event: t.Node) -> bool:
     return isinstance(node, t.Functional) and t.all_of(tuple(filterfalse(is_bare, node.conditions))) == event
 
 
+def equations_within(event: t.Node) -> tuple[t.Compare, ...]:
+    """At any depth, and in any link of a chain."""
+    return tuple(part for part in t.walk(event) if isinstance(part, t.Compare) and "==" in part.ops)
+
+
 def _observed_by(event: t.Node, whole: t.Node, space: Space) -> frozenset[str]:
     """The symbols in its equations that may have a density, and those that another mean or a law may tie to them."""
     smooth = {name for name, domain in space.domains.items() if domain.law and not domain.integer}
-    equations = (part for part in t.walk(event) if isinstance(part, t.Compare) and "==" in part.ops)
-    observed = random_names(t.Items(tuple(equations)), smooth)
+    observed = random_names(t.Items(equations_within(event)), smooth)
     ties = (part for part in t.walk(whole) if isinstance(part, t.Functional | t.Distributed))
     groups = [t.free_names(tie) & smooth for tie in ties if not _is_given(tie, event)]
     while (wider := observed.union(*(group for group in groups if group & observed))) != observed:
@@ -93,7 +97,7 @@ def _shows_a_density(whole: t.Node, event: t.Node, observed: frozenset[str]) -> 
             case t.Call("^", (_, t.Num(power))) if power.denominator == 1 and power >= 0:
                 return False
             case t.Call() | t.Compare():
-                return not t.is_call(node, *_UNBROKEN) and bool(random_names(node, observed))
+                return not t.is_call(node, *UNBROKEN) and bool(random_names(node, observed))
         return False
 
     def tells(node: t.Node) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from verify.language import tree as t
+from verify.language.random_sorts import UNBROKEN
 from verify.probability.building import is_finite
 from verify.probability.densities import in_range
 from verify.symbolic import expressions as ex
@@ -16,8 +17,6 @@ from verify.symbolic.chance.reduction import law_of
 from verify.symbolic.core.derivation import Stuck
 from verify.symbolic.core.relations import relate
 from verify.symbolic.facts import gt, is_infinite
-
-_CONTINUOUS = {"+", "*", "neg", "exp", "Abs", "Min", "Max", "sin", "cos", "atan", "sinh", "cosh", "tanh", "erf", "erfc"}
 
 
 def rough_variables(reader: Reader, trees: Sequence[t.Node], sides: Sequence[t.Node]) -> list[Variable]:
@@ -47,7 +46,7 @@ def _rough_parts(node: t.Node) -> Iterator[t.Node]:
             yield bottom
         case t.Call("^", (base, t.Num(power))) if power >= 0 and power.denominator == 1:
             smooth = [base]
-        case t.Call(name) if name in _CONTINUOUS:
+        case t.Call(name) if name in UNBROKEN:
             pass
         case t.Law(name) if name != "Truncated":  # a parameter may reach an edge that is not in its range
             ranges = (one for one in t.walk(in_range(node)) if isinstance(one, t.Compare))
